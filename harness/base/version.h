@@ -1,0 +1,6 @@
+#ifndef KGATE_BASE_VERSION_H
+#define KGATE_BASE_VERSION_H
+
+#define KGATE_VERSION "0.1.0"
+
+#endif

@@ -1,0 +1,220 @@
+#include "result/run.h"
+
+#include "result/metric.h"
+
+void run_init(run_record *run, const char *source) {
+    *run = (run_record){.device_kind = "unknown", .complete = true};
+    run->source = run_copy(run, source);
+}
+
+static void result_free(run_result *result) {
+    for (size_t i = 0; i < result->kernels.count; i++) {
+        ARRAY_FREE(&result->kernels.items[i].per_instance);
+    }
+    ARRAY_FREE(&result->params);
+    ARRAY_FREE(&result->metrics);
+    ARRAY_FREE(&result->kernels);
+    ARRAY_FREE(&result->samples);
+    ARRAY_FREE(&result->timeline);
+}
+
+void run_free(run_record *run) {
+    for (size_t i = 0; i < run->results.count; i++) {
+        result_free(&run->results.items[i]);
+    }
+    ARRAY_FREE(&run->tags);
+    ARRAY_FREE(&run->environment);
+    ARRAY_FREE(&run->settings);
+    ARRAY_FREE(&run->warnings);
+    ARRAY_FREE(&run->subjects);
+    ARRAY_FREE(&run->results);
+    ARRAY_FREE(&run->findings);
+    pool_free(&run->strings);
+    *run = (run_record){0};
+}
+
+status run_check_memory(const run_record *run, failure *why) {
+    return run->strings.exhausted ? FAIL_MEMORY(why) : STATUS_OK;
+}
+
+const char *run_copy(run_record *run, const char *string) {
+    return pool_copy(&run->strings, string);
+}
+
+static void *exhausted(run_record *run) {
+    run->strings.exhausted = true;
+    return NULL;
+}
+
+void run_set(run_record *run, key_values *pairs, const char *key, const char *value) {
+    key_value pair = {run_copy(run, key), run_copy(run, value)};
+    if (!pair.key || !pair.value || !ARRAY_RESERVE(pairs, pairs->count + 1)) {
+        exhausted(run);
+        return;
+    }
+    size_t at = 0;
+    while (at < pairs->count && strcmp(pairs->items[at].key, key) < 0) {
+        at++;
+    }
+    if (at == pairs->count || !string_equal(pairs->items[at].key, key)) {
+        memmove(&pairs->items[at + 1], &pairs->items[at], (pairs->count - at) * sizeof pair);
+        pairs->count++;
+    }
+    pairs->items[at] = pair;
+}
+
+void run_warn(run_record *run, const char *format, ...) {
+    failure warning;
+    va_list values;
+    va_start(values, format);
+    failure_set_list(&warning, format, values);
+    va_end(values);
+    for (size_t i = 0; i < run->warnings.count; i++) {
+        if (string_equal(run->warnings.items[i], warning.message)) {
+            return;
+        }
+    }
+    const char *copy = run_copy(run, warning.message);
+    if (!copy || !ARRAY_APPEND(&run->warnings, copy)) {
+        exhausted(run);
+    }
+}
+
+run_subject *run_add_subject(run_record *run, const char *name) {
+    for (size_t i = 0; i < run->subjects.count; i++) {
+        if (string_equal(run->subjects.items[i].name, name)) {
+            return &run->subjects.items[i];
+        }
+    }
+    run_subject subject = {.name = run_copy(run, name)};
+    if (!subject.name || !ARRAY_APPEND(&run->subjects, subject)) {
+        return exhausted(run);
+    }
+    return &run->subjects.items[run->subjects.count - 1];
+}
+
+run_result *run_add_result(run_record *run, const char *subject, const char *variant,
+                           const char *range) {
+    run_result result = {
+        .name = pool_format(&run->strings, "%s%s%s%s%s", subject, variant ? "/" : "",
+                            variant ? variant : "", range ? "/" : "", range ? range : ""),
+        .subject = run_copy(run, subject),
+        .variant = run_copy(run, variant),
+        .range = run_copy(run, range),
+        .rank = NO_RANK,
+        .instances = 1,
+        .whole_instances = 1,
+    };
+    if (run->strings.exhausted || !ARRAY_APPEND(&run->results, result)) {
+        return exhausted(run);
+    }
+    return &run->results.items[run->results.count - 1];
+}
+
+result_metric *result_set_metric(run_record *run, run_result *result, const char *name,
+                                 double value) {
+    const metric_info *known = metric_find(name);
+    result_metric metric = {.name = known ? known->name : run_copy(run, name),
+                            .value = value,
+                            .higher_is_better = known && known->higher_is_better};
+    result_remove_metric(result, name);
+    if (!metric.name || !ARRAY_APPEND(&result->metrics, metric)) {
+        return exhausted(run);
+    }
+    return &result->metrics.items[result->metrics.count - 1];
+}
+
+void result_remove_metric(run_result *result, const char *name) {
+    size_t kept = 0;
+    for (size_t i = 0; i < result->metrics.count; i++) {
+        if (!string_equal(result->metrics.items[i].name, name)) {
+            result->metrics.items[kept++] = result->metrics.items[i];
+        }
+    }
+    result->metrics.count = kept;
+}
+
+const char *key_values_find(const key_values *pairs, const char *key) {
+    for (size_t i = 0; i < pairs->count; i++) {
+        if (string_equal(pairs->items[i].key, key)) {
+            return pairs->items[i].value;
+        }
+    }
+    return NULL;
+}
+
+bool key_values_equal(const key_values *a, const key_values *b) {
+    bool equal = a->count == b->count;
+    for (size_t i = 0; equal && i < a->count; i++) {
+        equal = string_equal(a->items[i].key, b->items[i].key) &&
+                string_equal(a->items[i].value, b->items[i].value);
+    }
+    return equal;
+}
+
+const result_metric *result_find_metric(const run_result *result, const char *name) {
+    for (size_t i = 0; i < result->metrics.count; i++) {
+        if (string_equal(result->metrics.items[i].name, name)) {
+            return &result->metrics.items[i];
+        }
+    }
+    return NULL;
+}
+
+static const run_result *find_variant(const run_record *run, const run_result *like,
+                                      const char *variant) {
+    for (size_t i = 0; i < run->results.count; i++) {
+        const run_result *other = &run->results.items[i];
+        if (other->rank == like->rank && string_equal(other->range, like->range) &&
+            string_equal(other->variant, variant) && string_equal(other->subject, like->subject) &&
+            key_values_equal(&other->params, &like->params)) {
+            return other;
+        }
+    }
+    return NULL;
+}
+
+const run_result *run_find_counterpart(const run_record *run, const run_result *like) {
+    return find_variant(run, like, like->variant);
+}
+
+const run_result *run_find_baseline(const run_record *run, const run_result *of) {
+    return of->variant ? find_variant(run, of, "baseline") : NULL;
+}
+
+static bool param_varies(const run_record *run, const run_result *result, const key_value *param) {
+    for (size_t i = 0; i < run->results.count; i++) {
+        const run_result *other = &run->results.items[i];
+        if (string_equal(other->subject, result->subject) &&
+            !string_equal(key_values_find(&other->params, param->key), param->value)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void result_append_title(const run_record *run, const run_result *result, text *title) {
+    text_append(title, result->name);
+    size_t shown = 0;
+    for (size_t i = 0; i < result->params.count; i++) {
+        const key_value *param = &result->params.items[i];
+        if (param_varies(run, result, param)) {
+            text_format(title, "%s%s=%s", shown++ ? " " : " [", param->key, param->value);
+        }
+    }
+    if (result->rank != NO_RANK) {
+        text_format(title, "%srank %d", shown++ ? " " : " [", result->rank);
+    }
+    text_append(title, shown ? "]" : "");
+}
+
+const char *result_state_name(result_state state) {
+    static const char *const names[] = {"ok", "wrong", "error", "incomplete", "skipped"};
+    return names[state];
+}
+
+const char *span_kind_name(span_kind kind) {
+    static const char *const names[] = {"range", "launch", "sync", "host_op", "kernel",
+                                        "d2h",   "h2d",    "d2d",  "memset"};
+    return names[kind];
+}

@@ -1,0 +1,173 @@
+/* A run: what one command measured. Tally and the suite runner fill it, the store keeps it, and
+ * gates and reports read it.
+ *
+ * Start one with run_init(). Every string in it lives in its pool, or for ever; run_free() releases
+ * all. An optional string is NULL when absent. */
+#ifndef KGATE_RESULT_RUN_H
+#define KGATE_RESULT_RUN_H
+
+#include "base/array.h"
+#include "base/pool.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "stats/paired.h"
+
+typedef struct {
+    const char *key, *value;
+} key_value;
+
+/* Sorted by key, each key once. */
+typedef ARRAY(key_value) key_values;
+
+/* A metric that was not measured has no entry. */
+typedef struct {
+    const char *name;
+    double value;
+    bool per_instance; /* whether the next three are known */
+    double min, median, max;
+    bool higher_is_better;
+} result_metric;
+
+/* `repeat` instances in a row each ran a kernel `count` times. */
+typedef struct {
+    uint32_t count, repeat;
+} count_stretch;
+
+typedef struct {
+    const char *name; /* as the source gave it, perhaps mangled */
+    int64_t count, time_ns;
+    ARRAY(count_stretch) per_instance; /* covers the result's whole instances, in order */
+} result_kernel;
+
+/* Sample i of a result was taken in the same round as sample i of its baseline. */
+typedef struct {
+    double wall_ns;
+    double device_ns; /* NaN when not measured */
+} result_sample;
+
+typedef enum {
+    SPAN_RANGE, /* these four are on the host */
+    SPAN_LAUNCH,
+    SPAN_SYNC,
+    SPAN_HOST_OP,
+    SPAN_KERNEL, /* the rest are on the device */
+    SPAN_D2H,
+    SPAN_H2D,
+    SPAN_D2D,
+    SPAN_MEMSET,
+} span_kind;
+
+/* Part of a bounded timeline of one typical instance. Times count from that instance's start. */
+typedef struct {
+    span_kind kind;
+    const char *name;
+    int64_t start_ns, end_ns;
+    int64_t events; /* more than 1 where neighbours were merged to keep within the bound */
+} result_span;
+
+typedef enum {
+    RESULT_OK,
+    RESULT_WRONG,      /* an output check failed, so it was not timed */
+    RESULT_ERROR,      /* it crashed, hung or could not run */
+    RESULT_INCOMPLETE, /* events were lost, so its counts are lower bounds */
+    RESULT_SKIPPED,    /* the suite declined this size on this device */
+} result_state;
+
+#define NO_RANK (-1)
+
+typedef struct {
+    const char *name;    /* SUBJECT[/VARIANT][/RANGE] */
+    const char *subject; /* the suite or workload */
+    const char *variant; /* optional */
+    const char *range;   /* optional; may itself hold slashes */
+    key_values params;   /* all of a suite's parameters */
+    bool custom_params;  /* --set moved them off the size's defaults */
+    int rank;
+    result_state state;
+    const char *message; /* why, for any state but RESULT_OK */
+    int64_t instances;
+    int64_t whole_instances; /* those that the trace's edges do not cut */
+    ARRAY(result_metric) metrics;
+    ARRAY(result_kernel) kernels;
+    ARRAY(result_sample) samples;
+    ARRAY(result_span) timeline;
+    paired_comparison against_baseline; /* or against side A, in side B's run of `ab` */
+} run_result;
+
+typedef struct {
+    const char *rule;
+    size_t result;           /* index of the result that it is about */
+    const char *op, *source; /* optional: the operator and its source line */
+    const char *evidence, *remedy;
+    const char *suite; /* optional: the suite that demonstrates it */
+    int64_t events;
+    double cost_ns; /* an estimate; NaN when there is none */
+    bool blind;     /* not a finding: the rule could not look, and `evidence` says why */
+} run_finding;
+
+/* A suite or workload that the run was asked for, whether or not it gave results. */
+typedef struct {
+    const char *name;
+    const char *summary;                                                  /* optional */
+    const char *published_source, *published_hardware, *published_result; /* optional */
+    double published_speedup;                                             /* 0 when absent */
+} run_subject;
+
+typedef struct {
+    pool strings;
+    int64_t id; /* 0 until stored */
+    const char *uuid;
+    const char *source;                          /* "run", "record", "import" or "ab" */
+    int64_t created_ms;                          /* Unix time */
+    const char *label, *commit, *branch, *group; /* optional */
+    bool dirty;
+    int shard, shard_count;  /* from 1; both 0 when not sharded */
+    const char *device_kind; /* "cuda", "cpu", "rocm" or "unknown" */
+    const char *device_name; /* optional */
+    const char *size;        /* suites only */
+    bool complete;
+    bool traced; /* latency_ns was taken under a tracer */
+    key_values tags;
+    key_values environment; /* driver and library versions, host, measured ceilings */
+    key_values settings;    /* options that shaped the figures: --set, --threads, --skip... */
+    string_array warnings;
+    ARRAY(run_subject) subjects;
+    ARRAY(run_result) results;
+    ARRAY(run_finding) findings;
+} run_record;
+
+void run_init(run_record *run, const char *source);
+/* Safe on a zeroed run, and twice. */
+void run_free(run_record *run);
+
+/* Functions that add something copy its strings. When memory runs out they add nothing and the run
+ * remembers it: call run_check_memory() once after building. */
+status run_check_memory(const run_record *run, failure *why);
+const char *run_copy(run_record *run, const char *string);
+void run_set(run_record *run, key_values *pairs, const char *key, const char *value);
+void run_warn(run_record *run, const char *format, ...) KG_PRINTF(2, 3);
+/* Finds or adds. NULL when out of memory. */
+run_subject *run_add_subject(run_record *run, const char *name);
+/* One instance, no rank, RESULT_OK. Valid until the next is added; NULL when out of memory. */
+run_result *run_add_result(run_record *run, const char *subject, const char *variant,
+                           const char *range);
+/* Sets or replaces a metric, with no per-instance figures. NULL when out of memory. */
+result_metric *result_set_metric(run_record *run, run_result *result, const char *name,
+                                 double value);
+void result_remove_metric(run_result *result, const char *name);
+
+/* These give NULL when there is none. */
+const char *key_values_find(const key_values *pairs, const char *key);
+const result_metric *result_find_metric(const run_result *result, const char *name);
+/* The result of `run` with the same name, parameters and rank as `like`. */
+const run_result *run_find_counterpart(const run_record *run, const run_result *like);
+/* The baseline variant's result for the same subject, range, parameters and rank. */
+const run_result *run_find_baseline(const run_record *run, const run_result *of);
+
+bool key_values_equal(const key_values *a, const key_values *b);
+/* Appends the name, and what tells it from others of that name: "a/b [images=5]", "c [rank 1]". */
+void result_append_title(const run_record *run, const run_result *result, text *title);
+const char *result_state_name(result_state state);
+const char *span_kind_name(span_kind kind);
+
+#endif

@@ -1,0 +1,54 @@
+/* A trace: plain events, in any order. Every source produces this and nothing else. */
+#ifndef KGATE_TRACE_TRACE_H
+#define KGATE_TRACE_TRACE_H
+
+#include "base/names.h"
+#include "base/status.h"
+#include "trace/event.h"
+
+/* A host thread, or a device's stream. */
+typedef struct {
+    int64_t process; /* the host process, for a stream too: correlation ids are per process */
+    int64_t thread;  /* or stream */
+    int device;      /* -1 for a host thread */
+} trace_track;
+
+typedef struct {
+    int64_t start_ns, end_ns;
+    uint64_t correlation; /* 0 for none */
+    int64_t bytes;
+    name_id name;
+    uint32_t track;
+    uint32_t copies; /* how many copies a batched record stands for; 0 means 1 */
+    uint16_t flags;
+    uint8_t kind;
+} trace_event;
+
+/* What the source would have recorded had it happened. A metric outside these is absent. */
+enum {
+    TRACE_SEES_DEVICE = 1 << 0,   /* API calls, kernels, copies and memsets */
+    TRACE_SEES_HOST_OPS = 1 << 1, /* a framework's operators */
+    TRACE_SEES_NODES = 1 << 2,
+    TRACE_SEES_SUITE = 1 << 3, /* library calls and the arena */
+};
+
+/* A zeroed trace is empty. */
+typedef struct {
+    name_table names;
+    ARRAY(trace_track) tracks;
+    ARRAY(trace_event) events;
+    uint32_t sees;
+    name_id device_kind, device_name; /* NO_NAME when unknown */
+    bool ranked;
+    int rank;
+    ARRAY(name_id) losses;   /* each says how events went missing; any makes the trace incomplete */
+    ARRAY(name_id) warnings; /* worth telling, but nothing was lost */
+} event_trace;
+
+/* Finds or adds a track. */
+status trace_track_index(event_trace *trace, trace_track track, uint32_t *index, failure *why);
+status trace_note_loss(event_trace *trace, failure *why, const char *format, ...) KG_PRINTF(3, 4);
+status trace_warn(event_trace *trace, failure *why, const char *format, ...) KG_PRINTF(3, 4);
+void trace_free(event_trace *trace);
+
+#endif
