@@ -1,0 +1,19 @@
+/* What differs between two runs, for people and for scripts. */
+#ifndef KGATE_CLI_CHANGES_H
+#define KGATE_CLI_CHANGES_H
+
+#include "base/json.h"
+#include "result/changes.h"
+
+typedef struct {
+    bool counts_only; /* leave out times, for a caller that has better evidence about them */
+    bool everything;  /* no limit on rows, and small moves of times too */
+} changes_view;
+
+/* Prints tables of the changed metrics and kernels, or a line that says that none changed. The
+ * warnings are the caller's to print. */
+status cli_print_changes(const run_changes *changes, changes_view view, failure *why);
+/* An array with an object for each changed result. The caller owns it; NULL when out of memory. */
+json_t *cli_changes_json(const run_changes *changes, changes_view view);
+
+#endif

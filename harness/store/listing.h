@@ -1,0 +1,32 @@
+/* The stored runs, without their results. */
+#ifndef KGATE_STORE_LISTING_H
+#define KGATE_STORE_LISTING_H
+
+#include "store/store.h"
+
+/* The fields mean what they do in run_record. */
+typedef struct {
+    int64_t id;
+    const char *uuid, *source;
+    int64_t created_ms;
+    const char *label, *commit, *branch, *group; /* optional */
+    bool dirty;
+    int shard, shard_count;
+    const char *device_kind;
+    const char *device_name, *size; /* optional */
+    bool complete, traced;
+    const char *subjects; /* the names of its suites or workloads, joined by ", " */
+} run_summary;
+
+/* A zeroed list is empty. It owns the strings of its runs. */
+typedef struct {
+    pool strings;
+    ARRAY(run_summary) runs;
+} run_list;
+
+/* Oldest first, by time of creation. `branch` is optional. The caller frees `list`, also after a
+ * failure. */
+status store_list_runs(run_store *store, const char *branch, run_list *list, failure *why);
+void run_list_free(run_list *list);
+
+#endif
