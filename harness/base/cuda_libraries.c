@@ -211,12 +211,13 @@ status cuda_library_open(cuda_library_kind kind, cuda_library *library, failure 
     search state = {facts, library, {{0}}};
     library->handle = NULL;
     library->path[0] = '\0';
-    /* Opening another path would map a second copy beside the program's own. */
-    if (try_sonames(&state, RTLD_NOLOAD)) {
+    const char *named = getenv(facts->variable);
+    bool is_named = named && *named;
+    /* Another path would map a second copy beside the program's own, and two CUPTIs clash. */
+    if ((!is_named || kind == CUDA_LIBRARY_CUPTI) && try_sonames(&state, RTLD_NOLOAD)) {
         return STATUS_OK;
     }
-    const char *named = getenv(facts->variable);
-    if (named && *named) {
+    if (is_named) {
         if (try_file(&state, named, 0)) {
             return STATUS_OK;
         }
