@@ -32,6 +32,7 @@ class Kgate:
             UBSAN_OPTIONS=f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",
             # Tests give the same result on a machine with a GPU.
             CUDA_VISIBLE_DEVICES="",
+            KGATE_STRICT="1",
         )
 
     def __call__(self, *words, status=0, env=None, stdin=None):

@@ -99,7 +99,7 @@ extern const unsigned char kg_fatbin_image[] __attribute__((visibility("hidden")
 
 #define KG_KERNEL(name, args_type)                                                                 \
     KG_CPU_BODY(name, args_type);                                                                  \
-    static void name##_block(const void *packed, const kg_block *given) {                          \
+    KG_CPU_TUNED static void name##_block(const void *packed, const kg_block *given) {             \
         const args_type args = *(const args_type *)packed;                                         \
         const kg_block block = *given;                                                             \
         for (unsigned z = 0; z < block.size.z; z++) {                                              \

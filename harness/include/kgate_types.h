@@ -11,6 +11,25 @@
 #define KG_MAYBE_UNUSED __attribute__((unused))
 #define KG_EXPORT __attribute__((visibility("default")))
 
+#if defined(__SANITIZE_ADDRESS__)
+#define KG_ADDRESS_SANITIZER 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define KG_ADDRESS_SANITIZER 1
+#endif
+#endif
+#ifndef KG_ADDRESS_SANITIZER
+#define KG_ADDRESS_SANITIZER 0
+#endif
+
+/* Builds a CPU loop for AVX-512 and AVX2 as well; the loader picks what the machine has. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 &&          \
+    !KG_ADDRESS_SANITIZER && !defined(__CUDACC__)
+#define KG_CPU_TUNED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define KG_CPU_TUNED
+#endif
+
 /* KG_INLINE marks a helper that both kernels and host code may call. */
 #ifdef __CUDACC__
 #include <cuda_bf16.h>
