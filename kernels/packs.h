@@ -10,19 +10,34 @@ typedef struct {
 
 KG_DEVICE float_pack pack_from_bf16(kg_vector vector) {
     float_pack pack;
+#ifdef __CUDACC__
     KG_UNROLL
+    for (int i = 0; i < PACK_SIZE; i += 2) {
+        pack.at[i] = kg_bits_to_float(vector.u32[i / 2] << 16);
+        pack.at[i + 1] = kg_bits_to_float(vector.u32[i / 2] & 0xffff0000U);
+    }
+#else
     for (int i = 0; i < PACK_SIZE; i++) {
         pack.at[i] = kg_bf16_to_float(vector.u16[i]);
     }
+#endif
     return pack;
 }
 
 KG_DEVICE kg_vector pack_to_bf16(float_pack pack) {
     kg_vector vector;
+#ifdef __CUDACC__
+    /* One instruction rounds two values. */
     KG_UNROLL
+    for (int i = 0; i < PACK_SIZE; i += 2) {
+        __nv_bfloat162 pair = __floats2bfloat162_rn(pack.at[i], pack.at[i + 1]);
+        memcpy(&vector.u32[i / 2], &pair, sizeof pair);
+    }
+#else
     for (int i = 0; i < PACK_SIZE; i++) {
         vector.u16[i] = kg_float_to_bf16(pack.at[i]);
     }
+#endif
     return vector;
 }
 
@@ -75,20 +90,25 @@ KG_DEVICE void pack_store(void *data, kg_dtype dtype, int64_t index, float_pack 
 /* For a body that is compiled once for aligned rows and once for any rows. `width` is a constant:
  * PACK_SIZE, or 1 to move the first value alone. */
 
-KG_DEVICE float_pack pack_load_bf16(const kg_bf16 *address, int width) {
+KG_DEVICE kg_vector load_bf16s(const kg_bf16 *address, int width) {
     if (width == PACK_SIZE) {
-        return pack_from_bf16(kg_load_vector(address));
+        return kg_load_vector(address);
     }
-    float_pack pack = {{kg_bf16_to_float(*address)}};
-    return pack;
+    kg_vector vector = {{0}};
+    vector.u16[0] = *address;
+    return vector;
 }
 
-KG_DEVICE void pack_store_bf16(kg_bf16 *address, int width, kg_vector rounded) {
+KG_DEVICE void store_bf16s(kg_bf16 *address, int width, kg_vector vector) {
     if (width == PACK_SIZE) {
-        kg_store_vector(address, rounded);
+        kg_store_vector(address, vector);
     } else {
-        *address = rounded.u16[0];
+        *address = vector.u16[0];
     }
+}
+
+KG_DEVICE float_pack pack_load_bf16(const kg_bf16 *address, int width) {
+    return pack_from_bf16(load_bf16s(address, width));
 }
 
 #endif
