@@ -26,11 +26,19 @@ typedef struct {
 
 /* What the source would have recorded had it happened. A metric outside these is absent. */
 enum {
-    TRACE_SEES_DEVICE = 1 << 0,   /* API calls, kernels, copies and memsets */
+    TRACE_SEES_CALLS = 1 << 0,    /* API calls, and so which range launched what */
     TRACE_SEES_HOST_OPS = 1 << 1, /* a framework's operators */
     TRACE_SEES_NODES = 1 << 2,
-    TRACE_SEES_SUITE = 1 << 3, /* library calls and the arena */
+    TRACE_SEES_SUITE = 1 << 3,     /* library calls and the arena */
+    TRACE_SEES_KERNELS = 1 << 4,   /* with memsets and copies within the device */
+    TRACE_SEES_TRANSFERS = 1 << 5, /* uploads and downloads */
+    TRACE_SEES_PAGING = 1 << 6,    /* whether a copy has a pageable end */
+    TRACE_SEES_DEVICE =
+        TRACE_SEES_CALLS | TRACE_SEES_KERNELS | TRACE_SEES_TRANSFERS | TRACE_SEES_PAGING,
 };
+
+/* Times stay within this on either side of zero, so that any difference fits 64 bits. */
+#define TRACE_TIME_LIMIT_NS (INT64_MAX / 2)
 
 /* A zeroed trace is empty. */
 typedef struct {
@@ -50,5 +58,9 @@ status trace_track_index(event_trace *trace, trace_track track, uint32_t *index,
 status trace_note_loss(event_trace *trace, failure *why, const char *format, ...) KG_PRINTF(3, 4);
 status trace_warn(event_trace *trace, failure *why, const char *format, ...) KG_PRINTF(3, 4);
 void trace_free(event_trace *trace);
+
+static inline bool event_is_device_work(const trace_event *event) {
+    return event->kind == EVENT_KERNEL || event->kind == EVENT_COPY || event->kind == EVENT_MEMSET;
+}
 
 #endif
