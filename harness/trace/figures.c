@@ -55,7 +55,7 @@ figure_set figures_known(const trace_index *index, bool for_range) {
 }
 
 static figure_set when(bool condition, figure which) {
-    return (figure_set)condition << which;
+    return condition ? FIGURE_BIT(which) : 0;
 }
 
 static figure_set figures_of_call(const event_facts *facts) {

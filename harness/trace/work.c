@@ -70,15 +70,13 @@ static void find_unrecorded_tails(work_builder *builder) {
     }
     for (event_id id = 0; index->has_kernels && id < index->count; id++) {
         const event_facts *facts = &index->facts[id];
-        if (facts->flags & FACT_LAUNCHED) {
+        /* After a wait the device has caught up: launches with no record were only captured. */
+        if (facts->flags & FACT_LAUNCHED || facts->classes & CLASS_WAIT) {
             builder->unrecorded_ns[index_scope(index, id)] = INT64_MAX;
         } else if (facts->classes & CLASS_LAUNCH &&
                    !(facts->flags & (FACT_ENQUEUED | FACT_REPEAT))) {
             int64_t *first_ns = &builder->unrecorded_ns[index_scope(index, id)];
             *first_ns = *first_ns == INT64_MAX ? index->events[id].start_ns : *first_ns;
-        } else if (facts->classes & CLASS_WAIT) {
-            /* The device caught up, so those launches ran nothing: a graph captured them. */
-            builder->unrecorded_ns[index_scope(index, id)] = INT64_MAX;
         }
     }
 }
