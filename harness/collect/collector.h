@@ -10,6 +10,9 @@
 #define COLLECTOR_LIBRARY "lib/kgate/libkgate-collect.so"
 #define COLLECTOR_SYMBOL "kgate_collector"
 #define COLLECTOR_VERSION 1
+/* Each holds the path of the one library that the driver, or NVTX, loads into a process. */
+#define COLLECTOR_CUDA_VARIABLE "CUDA_INJECTION64_PATH"
+#define COLLECTOR_NVTX_VARIABLE "NVTX_INJECTION64_PATH"
 
 typedef struct collector_api {
     int version;

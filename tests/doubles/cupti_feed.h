@@ -7,6 +7,7 @@
  *     taken          another profiler has subscribed
  *     drop=N         drop every N-th record
  *     refuse=KIND    fail to enable that activity kind
+ *     fatal=N        fail fatally at the N-th record
  *     version=N      report that API version
  *     no-clock       refuse the collector's clock, and stamp with CLOCK_REALTIME
  */

@@ -1,0 +1,199 @@
+#include "collect/library/cupti_buffers.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "collect/library/cupti_decoder.h"
+#include "collect/library/cupti_dump.h"
+#include "collect/library/spool_writer.h"
+
+enum { BUFFER_BYTES = 1024 * 1024, SPARE_BYTES = 64 * 1024, SPARE_COUNT = 16 };
+
+typedef struct lent_buffer {
+    struct lent_buffer *next;
+    int64_t lent_ns;
+    _Alignas(8) uint8_t bytes[BUFFER_BYTES];
+} lent_buffer;
+
+/* Everything before `time_ns` is in once `launch` is, and no older buffer is still out. */
+typedef struct {
+    int64_t time_ns;
+    uint32_t launch;
+    bool awaited;
+} checkpoint;
+
+static const cupti_functions *cupti;
+static const char *dump_folder;
+static atomic_bool disowned, ever_busy;
+static atomic_bool busy; /* since the last flush began */
+static atomic_uint last_launch;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static lent_buffer *lent;
+static uint32_t last_decoded;
+static int64_t whole_until_ns = SPOOL_FOR_EVER;
+
+/* These two are the flushing thread's. */
+static checkpoint pending;
+static int64_t drops_read_ns;
+
+static void publish(int64_t time_ns) {
+    if (time_ns != whole_until_ns) {
+        whole_until_ns = time_ns;
+        spool_set_whole_until(time_ns);
+    }
+}
+
+static void mark_busy_locked(int64_t now_ns) {
+    busy = ever_busy = true;
+    publish(now_ns < whole_until_ns ? now_ns : whole_until_ns);
+}
+
+void cupti_buffers_expect(uint32_t correlation) {
+    if (disowned) {
+        return;
+    }
+    last_launch = correlation;
+    if (!busy) {
+        pthread_mutex_lock(&lock);
+        mark_busy_locked(clock_now_ns());
+        pthread_mutex_unlock(&lock);
+    }
+}
+
+/* Older releases crash on a NULL buffer, so without memory CUPTI gets one that is never read. */
+static void lend_spare(uint8_t **buffer, size_t *size) {
+    static _Alignas(8) uint8_t spares[SPARE_COUNT][SPARE_BYTES];
+    static atomic_uint next;
+    *buffer = memset(spares[next++ % SPARE_COUNT], 0, SPARE_BYTES);
+    *size = SPARE_BYTES;
+    spool_note_loss(1, "of CUPTI's buffers found no memory", clock_now_ns(), SPOOL_FOR_EVER);
+}
+
+static void CUPTIAPI lend(uint8_t **buffer, size_t *size, size_t *most_records) {
+    *most_records = 0;
+    lent_buffer *fresh = calloc(1, sizeof *fresh);
+    if (!fresh) {
+        lend_spare(buffer, size);
+        return;
+    }
+    *buffer = fresh->bytes;
+    *size = sizeof fresh->bytes;
+    pthread_mutex_lock(&lock);
+    fresh->lent_ns = clock_now_ns();
+    fresh->next = lent;
+    lent = fresh;
+    if (!disowned) {
+        mark_busy_locked(fresh->lent_ns);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+static lent_buffer **link_to(const uint8_t *bytes) {
+    lent_buffer **link = &lent;
+    while (*link && (*link)->bytes != bytes) {
+        link = &(*link)->next;
+    }
+    return link;
+}
+
+static void CUPTIAPI take_back(CUcontext context, uint32_t stream, uint8_t *bytes, size_t size,
+                               size_t valid_bytes) {
+    (void)context, (void)stream, (void)size;
+    pthread_mutex_lock(&lock);
+    lent_buffer *buffer = *link_to(bytes);
+    pthread_mutex_unlock(&lock);
+    /* A spare, a parent's, or one that another profiler lent before we came. */
+    if (!buffer) {
+        return;
+    }
+    uint32_t latest = 0;
+    if (!disowned) {
+        latest = cupti_decode(cupti, bytes, valid_bytes, buffer->lent_ns);
+        if (dump_folder) {
+            cupti_dump(cupti, dump_folder, bytes, valid_bytes);
+        }
+    }
+    pthread_mutex_lock(&lock);
+    *link_to(bytes) = buffer->next;
+    last_decoded = cupti_id_is_later(latest, last_decoded) ? latest : last_decoded;
+    pthread_mutex_unlock(&lock);
+    free(buffer);
+}
+
+CUptiResult cupti_buffers_register(const cupti_functions *functions) {
+    const char *folder = getenv(CUPTI_DUMP_VARIABLE);
+    dump_folder = folder && *folder ? spool_keep_string(folder) : NULL;
+    cupti = functions;
+    drops_read_ns = clock_now_ns();
+    return cupti->ActivityRegisterCallbacks(lend, take_back);
+}
+
+/* Reading the count resets it. */
+static void note_drops(void) {
+    int64_t since_ns = drops_read_ns;
+    drops_read_ns = clock_now_ns();
+    size_t dropped = 0;
+    if (cupti->ActivityGetNumDroppedRecords(NULL, 0, &dropped) == CUPTI_SUCCESS && dropped > 0) {
+        spool_note_loss((int64_t)dropped, "of CUPTI's records were dropped", since_ns,
+                        clock_now_ns());
+    }
+}
+
+static int64_t oldest_lent_or(int64_t time_ns) {
+    for (const lent_buffer *buffer = lent; buffer; buffer = buffer->next) {
+        time_ns = buffer->lent_ns < time_ns ? buffer->lent_ns : time_ns;
+    }
+    return time_ns;
+}
+
+void cupti_buffers_flush(void) {
+    /* Until then the driver may still be starting. */
+    if (!ever_busy) {
+        return;
+    }
+    bool was_busy = atomic_exchange(&busy, false);
+    bool fresh_checkpoint = !pending.awaited;
+    if (fresh_checkpoint) {
+        int64_t now_ns = clock_now_ns();
+        pending = (checkpoint){now_ns, last_launch, true};
+    }
+    CUptiResult flushed = cupti->ActivityFlushAll(0);
+    note_drops();
+    pthread_mutex_lock(&lock);
+    if (flushed == CUPTI_SUCCESS && !cupti_id_is_later(pending.launch, last_decoded)) {
+        pending.awaited = false;
+        bool idle = fresh_checkpoint && !was_busy && !busy;
+        publish(oldest_lent_or(idle ? SPOOL_FOR_EVER : pending.time_ns));
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void cupti_buffers_drain(void) {
+    uint32_t launch = last_launch;
+    cupti->ActivityFlushAll(0);
+    CUptiResult flushed = cupti->ActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    note_drops();
+    pthread_mutex_lock(&lock);
+    bool diverted = cupti_id_is_later(launch, last_decoded);
+    bool anything_due = diverted || lent;
+    int64_t since_ns = whole_until_ns;
+    pthread_mutex_unlock(&lock);
+    failure why;
+    if (anything_due && cupti_check(cupti, flushed, "flush its last records", &why) != STATUS_OK) {
+        spool_note_loss(0, why.message, since_ns, SPOOL_FOR_EVER);
+    } else if (diverted) {
+        spool_note_loss(0,
+                        "the records of its last launches never came: another profiler, such as "
+                        "torch.profiler, may have taken CUPTI over",
+                        since_ns, SPOOL_FOR_EVER);
+    }
+}
+
+void cupti_buffers_disown(void) {
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    disowned = true;
+}

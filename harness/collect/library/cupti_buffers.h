@@ -1,0 +1,20 @@
+/* Lends buffers to CUPTI, decodes them when they come back, and keeps the spool's header told of
+ * how far its records are whole. No lock is held during a call to CUPTI, which could deadlock. */
+#ifndef KGATE_COLLECT_LIBRARY_CUPTI_BUFFERS_H
+#define KGATE_COLLECT_LIBRARY_CUPTI_BUFFERS_H
+
+#include "collect/library/cupti_functions.h"
+
+/* `functions` must last for ever. */
+CUptiResult cupti_buffers_register(const cupti_functions *functions);
+/* A launch with this correlation id has returned, so its record must come. It does not if another
+ * profiler has put its own buffer callbacks in place of ours, which CUPTI allows in silence. */
+void cupti_buffers_expect(uint32_t correlation);
+/* Collects finished records. Only one thread calls these two. */
+void cupti_buffers_flush(void);
+/* Collects all records, finished or not, and notes what is missing. */
+void cupti_buffers_drain(void);
+/* In a forked child, whose buffers hold the parent's records: discards them from now on. */
+void cupti_buffers_disown(void);
+
+#endif

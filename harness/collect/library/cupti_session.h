@@ -1,0 +1,12 @@
+/* Tracing with CUPTI, once in a process's life: a second start would miscorrelate graphs. */
+#ifndef KGATE_COLLECT_LIBRARY_CUPTI_SESSION_H
+#define KGATE_COLLECT_LIBRARY_CUPTI_SESSION_H
+
+#include "base/status.h"
+
+/* Needs an open spool and a driver. Makes no CUDA call. */
+status cupti_session_start(failure *why);
+/* Flushes everything. Does nothing a second time, without a start, or in a forked child. */
+void cupti_session_stop(void);
+
+#endif
