@@ -123,6 +123,10 @@ void kg_sync_warp(void);
 uint32_t kg_shuffle_bits(uint32_t value, int lane);
 uint32_t kg_shuffle_xor_bits(uint32_t value, int lane_mask);
 
+/* For emulating warp-wide instructions: this thread's lane, and failing the launch. */
+int kg_lane(void);
+void kg_kernel_fault(const char *why);
+
 /* Operations that are never merged into an FMA. The C build passes -ffp-contract=off. */
 #define kg_add_rn(a, b) ((float)(a) + (float)(b))
 #define kg_sub_rn(a, b) ((float)(a) - (float)(b))

@@ -198,6 +198,14 @@ static bool on_fiber(void) {
     return active->running != NULL;
 }
 
+int kg_lane(void) {
+    return on_fiber() ? (int)((active->running - active->fibers) % KG_WARP_SIZE) : 0;
+}
+
+void kg_kernel_fault(const char *why) {
+    active->fault = why;
+}
+
 void kg_sync_threads(void) {
     if (on_fiber()) {
         suspend(active, THREAD_AT_BLOCK);
