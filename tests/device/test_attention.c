@@ -1,0 +1,162 @@
+#include "tests/unit.h"
+
+#include <stdlib.h>
+
+#include "device/device.h"
+
+typedef struct {
+    open_device device;
+    kg_case c;
+} fixture;
+
+static int open_cpu(void **state) {
+    fixture *f = calloc(1, sizeof *f);
+    *state = f;
+    if (!f || device_open((device_choice){.strict = true}, NULL, &f->device, &f->c.why)) {
+        return -1;
+    }
+    f->c.device = &f->device;
+    return 0;
+}
+
+static int close_cpu(void **state) {
+    fixture *f = *state;
+    device_close(&f->device);
+    free(f);
+    return 0;
+}
+
+typedef struct {
+    kg_dtype dtype;
+    int64_t batch, tokens, width;
+    float spread; /* of the inputs */
+} problem;
+
+/* Each token's q, k and v lie side by side, with one unused value after them. */
+static int64_t row_stride(problem p) {
+    return 3 * p.width + 1;
+}
+
+static double input(problem p, const void *qkv, int64_t token, int part, int64_t i) {
+    return kg_load_float(qkv, p.dtype, token * row_stride(p) + part * p.width + i);
+}
+
+static double score(problem p, const void *qkv, int64_t query, int64_t key) {
+    double sum = 0;
+    for (int64_t i = 0; i < p.width; i++) {
+        sum += input(p, qkv, query, 0, i) * input(p, qkv, key, 1, i);
+    }
+    return sum / sqrt((double)p.width);
+}
+
+static double expected(problem p, const void *qkv, int64_t query, int64_t i) {
+    int64_t first = query / p.tokens * p.tokens;
+    double sum = 0, total = 0;
+    for (int64_t key = first; key < first + p.tokens; key++) {
+        double weight = exp(score(p, qkv, query, key));
+        sum += weight * input(p, qkv, key, 2, i);
+        total += weight;
+    }
+    return sum / total;
+}
+
+static void attend(kg_case *c, problem p, const void *host_qkv, void *host_out) {
+    size_t item = kg_dtype_bytes(p.dtype);
+    int64_t rows = p.batch * p.tokens;
+    char *qkv = kg_alloc(c, rows * row_stride(p), item);
+    void *out = kg_alloc(c, rows * p.width, item);
+    kg_upload(c, qkv, host_qkv, (size_t)(rows * row_stride(p)) * item);
+    size_t lent_before = c->device->arena.lent_bytes;
+    kg_attention(c, &(kg_attention_args){p.dtype, p.batch, p.tokens, p.width, qkv,
+                                         qkv + (size_t)p.width * item,
+                                         qkv + 2 * (size_t)p.width * item, row_stride(p), out});
+    assert_int_equal(c->device->arena.lent_bytes, lent_before);
+    assert_int_equal(c->device->open_library_calls, 0);
+    kg_download(c, host_out, out, (size_t)(rows * p.width) * item);
+    kg_wait(c);
+    assert_true(kg_ok(c));
+}
+
+/* Compares every `step`th query, counting back from the last. */
+static void check(kg_case *c, problem p, int64_t step, double relative, double absolute) {
+    int64_t rows = p.batch * p.tokens;
+    void *qkv = calloc((size_t)(rows * row_stride(p)), sizeof(float));
+    void *out = calloc((size_t)(rows * p.width), sizeof(float));
+    for (int64_t i = 0; qkv && i < rows * row_stride(p); i++) {
+        kg_store_float(qkv, p.dtype, i, p.spread * (float)sin((double)(i * i % 10007)));
+    }
+    attend(c, p, qkv, out);
+    for (int64_t query = rows - 1; qkv && out && query >= 0; query -= step) {
+        for (int64_t i = 0; i < p.width; i++) {
+            double exact = expected(p, qkv, query, i);
+            assert_near(kg_load_float(out, p.dtype, query * p.width + i), exact,
+                        relative * fabs(exact) + absolute);
+        }
+    }
+    free(out);
+    free(qkv);
+}
+
+static kg_case *case_of(void **state) {
+    return &((fixture *)*state)->c;
+}
+
+TEST(each_dtype_is_rounded_once) {
+    check(case_of(state), (problem){KG_F32, 2, 37, 5, 2}, 1, 0, 2e-6);
+    check(case_of(state), (problem){KG_BF16, 2, 37, 5, 2}, 1, 0x1p-8, 2e-6);
+    check(case_of(state), (problem){KG_F16, 3, 6, 16, 2}, 1, 0x1p-11, 2e-6);
+}
+
+TEST(one_token_gives_its_value) {
+    check(case_of(state), (problem){KG_F32, 2, 1, 3, 1}, 1, 0, 1e-15);
+}
+
+TEST(scores_too_large_for_exp_in_fp32_are_fine) {
+    check(case_of(state), (problem){KG_F32, 1, 9, 4, 14}, 1, 0, 1e-3);
+}
+
+TEST(many_tokens_go_in_tiles_of_bounded_size) {
+    kg_case *c = case_of(state);
+    check(c, (problem){KG_BF16, 1, 4200, 2, 2}, 70, 0x1p-8, 2e-5);
+    const arena_blocks *cached = &c->device->arena.cached;
+    assert_true(cached->count > 0);
+    for (size_t i = 0; i < cached->count; i++) {
+        assert_true(cached->items[i].block_bytes < sizeof(float) * 4200 * 4200);
+    }
+}
+
+TEST(bad_arguments_are_named) {
+    kg_case *c = case_of(state);
+    void *data = kg_alloc(c, 64, sizeof(float));
+    const struct {
+        kg_attention_args args;
+        const char *cause;
+    } cases[] = {
+        {{KG_I32, 1, 2, 2, data, data, data, 2, data}, "BF16, F16 or F32"},
+        {{KG_F32, 0, 2, 2, data, data, data, 2, data}, "batch"},
+        {{KG_F32, 1, -1, 2, data, data, data, 2, data}, "tokens"},
+        {{KG_F32, 1, 2, 0, data, data, data, 2, data}, "width"},
+        {{KG_F32, 1, 2, 4, data, data, data, 3, data}, "row_stride"},
+        {{KG_F32, INT64_MAX, 2, 2, data, data, data, 2, data}, "larger than any memory"},
+        {{KG_F32, 1, 2, 2, data, NULL, data, 2, data}, "NULL"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        c->outcome = STATUS_OK;
+        kg_attention(c, &cases[i].args);
+        assert_false(kg_ok(c));
+        assert_non_null(strstr(c->why.message, cases[i].cause));
+    }
+}
+
+#define ON_CPU(test) cmocka_unit_test_setup_teardown(test, open_cpu, close_cpu)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        ON_CPU(each_dtype_is_rounded_once),
+        ON_CPU(one_token_gives_its_value),
+        ON_CPU(scores_too_large_for_exp_in_fp32_are_fine),
+        ON_CPU(many_tokens_go_in_tiles_of_bounded_size),
+        ON_CPU(bad_arguments_are_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
