@@ -13,6 +13,7 @@ extern const cli_option cli_storing_options[];
 status cli_begin_run(const cli_args *args, const char *source, run_record *run, failure *why);
 /* After measuring: applies --device-name, stores the run and prints its warnings. */
 status cli_store_run(const cli_args *args, run_record *run, failure *why);
+void cli_print_warnings(const run_record *run);
 /* Prints a run as a table, or as JSON under --json. */
 status cli_print_run(const cli_args *args, const run_record *run, failure *why);
 

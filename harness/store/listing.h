@@ -16,6 +16,9 @@ typedef struct {
     const char *device_name, *size; /* optional */
     bool complete, traced;
     const char *subjects; /* the names of its suites or workloads, joined by ", " */
+    /* The runs of a group are one night, and any other run is a night of its own. Nights count from
+     * 0 in the order of their first runs. */
+    size_t night;
 } run_summary;
 
 /* A zeroed list is empty. It owns the strings of its runs. */
@@ -28,5 +31,11 @@ typedef struct {
  * failure. */
 status store_list_runs(run_store *store, const char *branch, run_list *list, failure *why);
 void run_list_free(run_list *list);
+
+/* Borrows the strings of `run`. It has no subjects and no night. */
+run_summary run_summarize(const run_record *run);
+/* The entry for a stored run, or NULL. */
+const run_summary *run_list_find(const run_list *list, const char *uuid);
+bool run_summary_has_subject(const run_summary *run, const char *subject);
 
 #endif

@@ -46,7 +46,7 @@ typedef struct {
 /* A zeroed set is empty. It owns all that its series point to. */
 typedef struct {
     run_list runs;
-    /* Sorted by name, parameters, rank, device and size, then by metric in metric_table's order. */
+    /* Sorted by name, device, size, parameters and rank, then by metric in metric_table's order. */
     ARRAY(metric_series) series;
 } series_set;
 

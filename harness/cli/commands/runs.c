@@ -1,0 +1,107 @@
+#include "base/timestamp.h"
+#include "cli/command.h"
+#include "cli/run_json.h"
+#include "cli/run_text.h"
+#include "cli/table.h"
+
+static const cli_option options[] = {
+    {"branch", "NAME", "only runs of this branch"},
+    {"last", "N", "only the newest N runs"},
+    {0},
+};
+
+static const char *const headings[] = {"run",    "created (UTC)", "label",  "group",
+                                       "commit", "branch",        "source", "device",
+                                       "size",   "state",         "holds"};
+enum { COLUMNS = COUNT_OF(headings) };
+
+typedef struct {
+    const char *cells[COLUMNS]; /* NULL for a blank */
+} run_row;
+
+static run_row describe(const run_summary *run, pool *strings) {
+    const char *shard = run->shard_count > 0
+                            ? pool_format(strings, "%s%s%d/%d", run->group ? run->group : "",
+                                          run->group ? " " : "", run->shard, run->shard_count)
+                            : NULL;
+    return (run_row){{
+        pool_format(strings, "%lld", (long long)run->id),
+        pool_copy(strings, timestamp_brief(run->created_ms).string),
+        run->label,
+        shard ? shard : run->group,
+        run->commit ? pool_format(strings, "%s%s", cli_short_commit(run->commit).string,
+                                  run->dirty ? "+edits" : "")
+                    : NULL,
+        run->branch,
+        run->source,
+        run->device_name ? run->device_name : run->device_kind,
+        run->size,
+        run->complete ? NULL : "incomplete",
+        run->subjects,
+    }};
+}
+
+static status print_table(const run_summary *runs, size_t count, failure *why) {
+    text_table table = {0};
+    run_row *rows = pool_alloc(&table.strings, count, sizeof *rows);
+    bool used[COLUMNS] = {false};
+    for (size_t i = 0; rows && i < count; i++) {
+        rows[i] = describe(&runs[i], &table.strings);
+        for (size_t column = 0; column < COLUMNS; column++) {
+            used[column] |= rows[i].cells[column] != NULL;
+        }
+    }
+    for (size_t column = 0; column < COLUMNS; column++) {
+        if (used[column]) {
+            table_add_column(&table, headings[column], column == 0 ? ALIGN_RIGHT : ALIGN_LEFT);
+        }
+    }
+    for (size_t at = 0; rows && at < count * COLUMNS; at++) {
+        const char *cell = rows[at / COLUMNS].cells[at % COLUMNS];
+        if (used[at % COLUMNS]) {
+            table_add(&table, runs[at / COLUMNS].complete ? TONE_PLAIN : TONE_WARNING, "%s",
+                      cell ? cell : "");
+        }
+    }
+    return table_print(&table, why);
+}
+
+static status print(const cli_args *args, const run_list *list, size_t last, failure *why) {
+    size_t first = list->runs.count > last ? list->runs.count - last : 0;
+    if (cli_flag(args, "json")) {
+        json_t *runs = json_array();
+        for (size_t i = first; i < list->runs.count; i++) {
+            json_array_append_new(runs, cli_summary_json(&list->runs.items[i]));
+        }
+        return terminal_json(json_pack("{so}", "runs", runs), why);
+    }
+    if (list->runs.count == 0) {
+        terminal_line(TONE_PLAIN, "no runs");
+        return STATUS_OK;
+    }
+    return print_table(&list->runs.items[first], list->runs.count - first, why);
+}
+
+static status runs(cli_args *args, failure *why) {
+    int64_t last = INT32_MAX;
+    TRY(cli_integer(args, "last", 1, INT32_MAX, &last, why));
+    run_store *store = NULL;
+    TRY(store_open(cli_store_path(args), STORE_READ, &store, why));
+    run_list list;
+    status outcome = store_list_runs(store, cli_value(args, "branch"), &list, why);
+    store_close(store);
+    if (outcome == STATUS_OK) {
+        outcome = print(args, &list, (size_t)last, why);
+    }
+    run_list_free(&list);
+    return outcome;
+}
+
+const cli_command runs_command = {
+    .name = "runs",
+    .section = CLI_INSPECT,
+    .operands = "",
+    .summary = "list the stored runs, oldest first",
+    .options = {options},
+    .run = runs,
+};

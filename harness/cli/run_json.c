@@ -1,0 +1,165 @@
+#include "cli/run_json.h"
+
+#include "base/demangle.h"
+#include "base/timestamp.h"
+
+json_t *cli_device_json(const char *kind, const char *name) {
+    return json_pack("{so so}", "kind", json_from_string(kind), "name", json_from_string(name));
+}
+
+json_t *cli_params_json(const key_values *params) {
+    json_t *object = json_object();
+    for (size_t i = 0; i < params->count; i++) {
+        const char *value = params->items[i].value;
+        /* JSON's own grammar keeps "007" and "0x10" the strings that they are. */
+        json_t *number = json_loads(value, JSON_DECODE_ANY, NULL);
+        json_put(object, params->items[i].key,
+                 json_is_number(number) ? json_incref(number) : json_from_string(value));
+        json_decref(number);
+    }
+    return object;
+}
+
+json_t *cli_rank_json(int rank) {
+    return rank == NO_RANK ? json_null() : json_integer(rank);
+}
+
+json_t *cli_strings_json(const string_array *strings) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < strings->count; i++) {
+        json_array_append_new(array, json_from_string(strings->items[i]));
+    }
+    return array;
+}
+
+json_t *cli_comparison_json(const paired_comparison *comparison) {
+    return json_pack("{ss so so so sI so}", "verdict", paired_verdict_name(comparison->verdict),
+                     "ratio", json_from_number(comparison->ratio), "low",
+                     json_from_number(comparison->low), "high", json_from_number(comparison->high),
+                     "pairs", (json_int_t)comparison->pairs, "alpha",
+                     json_from_number(comparison->alpha));
+}
+
+json_t *cli_kernel_json(const char *name) {
+    text whole = {0};
+    text brief = {0};
+    demangle_append(&whole, name);
+    demangle_append_short(&brief, name);
+    json_t *object = json_pack("{so so}", "name", json_from_string(text_string(&whole)),
+                               "short_name", json_from_string(text_string(&brief)));
+    text_free(&whole);
+    text_free(&brief);
+    return object;
+}
+
+static json_t *pairs_json(const key_values *pairs) {
+    json_t *object = json_object();
+    for (size_t i = 0; i < pairs->count; i++) {
+        json_put(object, pairs->items[i].key, json_from_string(pairs->items[i].value));
+    }
+    return object;
+}
+
+static void put_metrics(json_t *object, const run_result *result) {
+    json_t *totals = json_object();
+    json_t *per_instance = json_object();
+    for (size_t i = 0; i < result->metrics.count; i++) {
+        const result_metric *metric = &result->metrics.items[i];
+        json_put(totals, metric->name, json_from_number(metric->value));
+        if (metric->per_instance) {
+            json_put(per_instance, metric->name,
+                     json_pack("{so so so}", "min", json_from_number(metric->min), "median",
+                               json_from_number(metric->median), "max",
+                               json_from_number(metric->max)));
+        }
+    }
+    json_put(object, "metrics", totals);
+    json_put(object, "per_instance", per_instance);
+}
+
+static json_t *samples_json(const run_result *result) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < result->samples.count; i++) {
+        const result_sample *sample = &result->samples.items[i];
+        json_array_append_new(array,
+                              json_pack("{so so}", "wall_ns", json_from_number(sample->wall_ns),
+                                        "device_ns", json_from_number(sample->device_ns)));
+    }
+    return array;
+}
+
+static json_t *kernels_json(const run_result *result) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < result->kernels.count; i++) {
+        const result_kernel *kernel = &result->kernels.items[i];
+        json_t *object = cli_kernel_json(kernel->name);
+        json_put(object, "count", json_integer(kernel->count));
+        json_put(object, "time_ns", json_integer(kernel->time_ns));
+        json_array_append_new(array, object);
+    }
+    return array;
+}
+
+static json_t *result_json(const run_result *result, run_json_view view) {
+    json_t *object = json_object();
+    json_put(object, "name", json_from_string(result->name));
+    json_put(object, "params", cli_params_json(&result->params));
+    json_put(object, "rank", cli_rank_json(result->rank));
+    json_put(object, "state", json_string(result_state_name(result->state)));
+    json_put(object, "message", json_from_string(result->message));
+    json_put(object, "instances", json_integer(result->instances));
+    put_metrics(object, result);
+    if (result->against_baseline.pairs > 0) {
+        json_put(object, "against_baseline", cli_comparison_json(&result->against_baseline));
+    }
+    if (view.samples) {
+        json_put(object, "samples", samples_json(result));
+    }
+    if (view.kernels) {
+        json_put(object, "kernels", kernels_json(result));
+    }
+    return object;
+}
+
+json_t *cli_summary_json(const run_summary *run) {
+    json_t *object = json_object();
+    json_put(object, "run", json_integer(run->id));
+    json_put(object, "uuid", json_from_string(run->uuid));
+    json_put(object, "source", json_from_string(run->source));
+    json_put(object, "created", json_string(timestamp_iso(run->created_ms).string));
+    json_put(object, "label", json_from_string(run->label));
+    json_put(object, "commit", json_from_string(run->commit));
+    json_put(object, "dirty", json_boolean(run->dirty));
+    json_put(object, "branch", json_from_string(run->branch));
+    json_put(object, "group", json_from_string(run->group));
+    json_put(object, "shard",
+             run->shard_count > 0
+                 ? json_pack("{si si}", "index", run->shard, "count", run->shard_count)
+                 : json_null());
+    json_put(object, "complete", json_boolean(run->complete));
+    json_put(object, "traced", json_boolean(run->traced));
+    json_put(object, "device", cli_device_json(run->device_kind, run->device_name));
+    json_put(object, "size", json_from_string(run->size));
+    return object;
+}
+
+json_t *cli_run_heading_json(const run_record *run) {
+    run_summary summary = run_summarize(run);
+    return cli_summary_json(&summary);
+}
+
+json_t *cli_run_json(const run_record *run, run_json_view view) {
+    json_t *object = cli_run_heading_json(run);
+    json_put(object, "tags", pairs_json(&run->tags));
+    json_put(object, "settings", pairs_json(&run->settings));
+    json_put(object, "environment", pairs_json(&run->environment));
+    json_put(object, "warnings", cli_strings_json(&run->warnings));
+    json_t *results = json_array();
+    for (size_t i = 0; i < run->results.count; i++) {
+        if (!view.match || glob_match_levels(view.match, run->results.items[i].name)) {
+            json_array_append_new(results, result_json(&run->results.items[i], view));
+        }
+    }
+    json_put(object, "results", results);
+    return object;
+}

@@ -1,0 +1,27 @@
+/* A run and its parts as JSON. The caller owns each value; NULL means out of memory. */
+#ifndef KGATE_CLI_RUN_JSON_H
+#define KGATE_CLI_RUN_JSON_H
+
+#include "base/json.h"
+#include "store/listing.h"
+
+typedef struct {
+    bool samples, kernels;
+    const char *match; /* optional: only these results, as for glob_match_levels() */
+} run_json_view;
+
+json_t *cli_run_json(const run_record *run, run_json_view view);
+/* The keys of a run that need none of its rows: its id, commit, device and so on. */
+json_t *cli_summary_json(const run_summary *run);
+/* Those keys of a loaded run. */
+json_t *cli_run_heading_json(const run_record *run);
+json_t *cli_device_json(const char *kind, const char *name);
+/* Numbers become numbers. */
+json_t *cli_params_json(const key_values *params);
+json_t *cli_rank_json(int rank);
+json_t *cli_strings_json(const string_array *strings);
+json_t *cli_comparison_json(const paired_comparison *comparison);
+/* An object with a kernel's `name`, demangled, and its `short_name`. */
+json_t *cli_kernel_json(const char *name);
+
+#endif

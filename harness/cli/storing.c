@@ -1,0 +1,138 @@
+#include "cli/storing.h"
+
+#include <errno.h>
+#include <sys/random.h>
+#include <sys/utsname.h>
+
+#include "base/timestamp.h"
+#include "base/version.h"
+#include "cli/run_json.h"
+#include "cli/run_text.h"
+#include "cli/terminal.h"
+#include "store/git.h"
+#include "store/store.h"
+
+const cli_option cli_storing_options[] = {
+    {"label", "NAME", "a name by which other commands can ask for this run"},
+    {"commit", "HASH", "the commit that was measured (default: git's HEAD)"},
+    {"branch", "NAME", "its branch (default: git's)"},
+    {"device-name", "NAME", "store this in place of the device's own name"},
+    {"tag", "KEY=VALUE", "a note to keep with the run", .repeats = true},
+    {"group", "KEY", "runs with the same key, such as one night's shards, are judged as one"},
+    {0},
+};
+
+static status make_uuid(run_record *run, failure *why) {
+    unsigned char bytes[16];
+    if (getentropy(bytes, sizeof bytes) != 0) {
+        return FAIL(why, STATUS_UNAVAILABLE, "cannot make a UUID: %s", strerror(errno));
+    }
+    bytes[6] = (bytes[6] & 0x0f) | 0x40; /* version 4 */
+    bytes[8] = (bytes[8] & 0x3f) | 0x80;
+    text uuid = {0};
+    for (size_t i = 0; i < sizeof bytes; i++) {
+        text_format(&uuid, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", bytes[i]);
+    }
+    run->uuid = run_copy(run, text_string(&uuid));
+    run->strings.exhausted |= uuid.exhausted;
+    text_free(&uuid);
+    return STATUS_OK;
+}
+
+/* An empty value is usually an unset variable in a CI script, and would join unrelated runs. */
+static status check_not_empty(const cli_args *args, failure *why) {
+    for (const cli_option *option = cli_storing_options; option->name; option++) {
+        if (string_equal(cli_value_at(args, option->name, 0), "")) {
+            return FAIL(why, STATUS_BAD_INPUT, "--%s is empty", option->name);
+        }
+    }
+    return STATUS_OK;
+}
+
+static status read_tags(const cli_args *args, run_record *run, failure *why) {
+    const char *tag;
+    for (size_t i = 0; (tag = cli_value_at(args, "tag", i)); i++) {
+        const char *equals = strchr(tag, '=');
+        if (!equals || equals == tag) {
+            return FAIL(why, STATUS_BAD_INPUT, "--tag takes KEY=VALUE, not '%s'", tag);
+        }
+        run_set(run, &run->tags, pool_copy_bytes(&run->strings, tag, (size_t)(equals - tag)),
+                equals + 1);
+    }
+    return STATUS_OK;
+}
+
+static status read_commit(const cli_args *args, run_record *run, failure *why) {
+    git_state git = git_read_state(&run->strings);
+    const char *commit = cli_value(args, "commit");
+    const char *branch = cli_value(args, "branch");
+    run->commit = commit ? commit : git.commit;
+    run->branch = branch ? branch : git.branch;
+    /* Tomorrow HEAD is another commit. */
+    if (commit && string_starts_with(commit, "HEAD")) {
+        run->commit = git_resolve(commit, &run->strings);
+        if (!run->commit) {
+            return FAIL(why, STATUS_BAD_INPUT, "--commit: git does not know %s here", commit);
+        }
+    }
+    run->dirty = git.dirty && git.commit && string_starts_with(git.commit, run->commit);
+    return STATUS_OK;
+}
+
+static void describe_host(run_record *run) {
+    struct utsname host;
+    run_set(run, &run->environment, "kgate", KGATE_VERSION);
+    if (uname(&host) == 0) {
+        run_set(run, &run->environment, "host", host.nodename);
+        run_set(run, &run->environment, "os",
+                pool_format(&run->strings, "%s %s %s", host.sysname, host.release, host.machine));
+    }
+}
+
+status cli_begin_run(const cli_args *args, const char *source, run_record *run, failure *why) {
+    run_init(run, source);
+    run->created_ms = timestamp_now_ms();
+    run->label = cli_value(args, "label");
+    run->group = cli_value(args, "group");
+    TRY(check_not_empty(args, why));
+    TRY(read_tags(args, run, why));
+    TRY(read_commit(args, run, why));
+    TRY(make_uuid(run, why));
+    describe_host(run);
+    run_store *store = NULL;
+    TRY(store_open(cli_store_path(args), STORE_WRITE, &store, why));
+    store_close(store);
+    return run_check_memory(run, why);
+}
+
+void cli_print_warnings(const run_record *run) {
+    for (size_t i = 0; i < run->warnings.count; i++) {
+        terminal_warning("%s", run->warnings.items[i]);
+    }
+}
+
+status cli_store_run(const cli_args *args, run_record *run, failure *why) {
+    if (cli_value(args, "device-name")) {
+        run->device_name = cli_value(args, "device-name");
+    }
+    for (size_t i = 0; i < run->results.count; i++) {
+        run_add_subject(run, run->results.items[i].subject);
+    }
+    run_store *store = NULL;
+    status outcome = store_open(cli_store_path(args), STORE_WRITE, &store, why);
+    if (outcome == STATUS_OK) {
+        outcome = store_save(store, run, why);
+    }
+    store_close(store);
+    if (outcome == STATUS_OK) {
+        cli_print_warnings(run);
+    }
+    return outcome;
+}
+
+status cli_print_run(const cli_args *args, const run_record *run, failure *why) {
+    if (cli_flag(args, "json")) {
+        return terminal_json(cli_run_json(run, (run_json_view){0}), why);
+    }
+    return cli_print_run_text(run, (run_text_view){0}, why);
+}

@@ -1,0 +1,53 @@
+#include "result/order.h"
+
+#include "result/metric.h"
+
+int metric_order(const char *a, const char *b) {
+    const metric_info *first = metric_find(a);
+    const metric_info *second = metric_find(b);
+    if (first && second) {
+        return (first > second) - (first < second);
+    }
+    return first || second ? !first - !second : name_order(a, b);
+}
+
+int name_order(const char *a, const char *b) {
+    return a && b ? strverscmp(a, b) : !b - !a;
+}
+
+int key_values_order(const key_values *a, const key_values *b) {
+    for (size_t i = 0; i < a->count && i < b->count; i++) {
+        int order = name_order(a->items[i].key, b->items[i].key);
+        order = order ? order : name_order(a->items[i].value, b->items[i].value);
+        if (order) {
+            return order;
+        }
+    }
+    return (a->count > b->count) - (a->count < b->count);
+}
+
+static bool outranks(const result_kernel *a, const result_kernel *b, kernel_ranking ranking) {
+    if (a->time_ns != b->time_ns && (ranking == KERNELS_BY_TIME || a->count == b->count)) {
+        return a->time_ns > b->time_ns;
+    }
+    return a->count > b->count;
+}
+
+size_t result_top_kernels(const run_result *result, kernel_ranking ranking,
+                          const result_kernel **top, size_t most) {
+    size_t count = 0;
+    for (size_t i = 0; i < result->kernels.count; i++) {
+        const result_kernel *kernel = &result->kernels.items[i];
+        size_t at = count;
+        count += count < most;
+        for (; at > 0 && outranks(kernel, top[at - 1], ranking); at--) {
+            if (at < most) {
+                top[at] = top[at - 1];
+            }
+        }
+        if (at < most) {
+            top[at] = kernel;
+        }
+    }
+    return count;
+}

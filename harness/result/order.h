@@ -1,0 +1,23 @@
+/* Orders for sorting and display. Each function compares as strcmp does. */
+#ifndef KGATE_RESULT_ORDER_H
+#define KGATE_RESULT_ORDER_H
+
+#include "result/run.h"
+
+/* As in metric_table; other names follow, alphabetically. */
+int metric_order(const char *a, const char *b);
+/* NULL comes first, and digits compare as numbers. */
+int name_order(const char *a, const char *b);
+int key_values_order(const key_values *a, const key_values *b);
+
+static inline int number_order(double a, double b) {
+    return (a > b) - (a < b);
+}
+
+typedef enum { KERNELS_BY_TIME, KERNELS_BY_COUNT } kernel_ranking;
+
+/* Fills `top` with up to `most` of a result's kernels, highest first, and gives their number. */
+size_t result_top_kernels(const run_result *result, kernel_ranking ranking,
+                          const result_kernel **top, size_t most);
+
+#endif

@@ -1,0 +1,310 @@
+#include <inttypes.h>
+
+#include "base/json.h"
+#include "result/order.h"
+#include "store/rows.h"
+
+typedef struct {
+    run_store *store;
+    run_record *run;
+    int64_t run_id;
+    size_t first_result;
+    ARRAY(int64_t) result_rows; /* ascending */
+} run_reader;
+
+static void *allocated(run_store *store, void *item) {
+    if (!item) {
+        db_fail(store, SQLITE_NOMEM);
+    }
+    return item;
+}
+
+static const char *required_text(run_reader *reader, sqlite3_stmt *row, int column) {
+    return run_copy(reader->run, db_read_text(row, column));
+}
+
+static const char *optional_text(run_reader *reader, sqlite3_stmt *row, int column) {
+    return db_copy_text(row, column, &reader->run->strings);
+}
+
+/* Sets `into` to the value from 0 to `last` that `namer` gives this column's text for. */
+#define READ_ENUM(reader, row, column, type, namer, last, into)                                    \
+    do {                                                                                           \
+        int value_ = (last);                                                                       \
+        while (value_ >= 0 && !string_equal(namer((type)value_), db_read_text(row, column))) {     \
+            value_--;                                                                              \
+        }                                                                                          \
+        if (value_ < 0) {                                                                          \
+            db_fail_damaged((reader)->store, "it holds an unknown " #type);                        \
+        }                                                                                          \
+        (into) = (type)(value_ < 0 ? 0 : value_);                                                  \
+    } while (0)
+
+static int by_key(const void *a, const void *b) {
+    return strcmp(((const key_value *)a)->key, ((const key_value *)b)->key);
+}
+
+void rows_read_params(run_store *store, const char *json, pool *strings, key_values *params) {
+    json_t *object = json_loads(json, 0, NULL);
+    bool valid = json_is_object(object);
+    const char *key;
+    json_t *value;
+    json_object_foreach(object, key, value) {
+        valid = valid && (json_is_string(value) || json_is_integer(value));
+        key_value pair = {pool_copy(strings, key),
+                          json_is_string(value)
+                              ? pool_copy(strings, json_string_value(value))
+                              : pool_format(strings, "%lld", (long long)json_integer_value(value))};
+        if (!pair.key || !pair.value || !ARRAY_APPEND(params, pair)) {
+            db_fail(store, SQLITE_NOMEM);
+        }
+    }
+    json_decref(object);
+    ARRAY_SORT(params, by_key);
+    if (!valid) {
+        db_fail_damaged(store,
+                        "a benchmark's parameters are not an object of strings and integers");
+    }
+}
+
+static int in_display_order(const void *a, const void *b) {
+    return metric_order(((const result_metric *)a)->name, ((const result_metric *)b)->name);
+}
+
+static void read_metrics(run_reader *reader, int64_t id, run_result *result) {
+    sqlite3_stmt *row = db_query(reader->store,
+                                 "SELECT name, value, min, median, max, higher_is_better"
+                                 " FROM result_metrics JOIN names ON names.id = name_id"
+                                 " WHERE result_id = ?",
+                                 DB_VALUES(db_integer(id)));
+    result_metric *metric;
+    while (db_next(reader->store, row) &&
+           (metric = allocated(reader->store,
+                               result_set_metric(reader->run, result, db_read_text(row, 0),
+                                                 db_read_real(row, 1))))) {
+        metric->per_instance = !db_is_null(row, 3);
+        metric->min = sqlite3_column_double(row, 2);
+        metric->median = sqlite3_column_double(row, 3);
+        metric->max = sqlite3_column_double(row, 4);
+        metric->higher_is_better = sqlite3_column_int(row, 5);
+    }
+    ARRAY_SORT(&result->metrics, in_display_order);
+}
+
+/* From "[[count,repeat],...]". */
+static void read_stretches(run_store *store, const char *json, result_kernel *kernel) {
+    uint32_t numbers[2];
+    size_t count = 0;
+    while (*(json += strspn(json, "[], "))) {
+        char *end;
+        uintmax_t number = strtoumax(json, &end, 10);
+        if (end == json || number > UINT32_MAX) {
+            break;
+        }
+        json = end;
+        numbers[count++ % 2] = (uint32_t)number;
+        if (count % 2 == 0 &&
+            !ARRAY_APPEND(&kernel->per_instance, ((count_stretch){numbers[0], numbers[1]}))) {
+            db_fail(store, SQLITE_NOMEM);
+        }
+    }
+    if (*json || count % 2 != 0) {
+        db_fail_damaged(store, "a kernel's launches per instance are not pairs of counts");
+    }
+}
+
+static void read_kernels(run_reader *reader, int64_t id, run_result *result) {
+    sqlite3_stmt *row = db_query(reader->store,
+                                 "SELECT name, launches, time_ns, per_instance"
+                                 " FROM result_kernels JOIN names ON names.id = name_id"
+                                 " WHERE result_id = ? ORDER BY position",
+                                 DB_VALUES(db_integer(id)));
+    result_kernel *kernel;
+    while (db_next(reader->store, row) &&
+           (kernel = allocated(reader->store, ARRAY_PUSH(&result->kernels)))) {
+        kernel->name = required_text(reader, row, 0);
+        kernel->count = sqlite3_column_int64(row, 1);
+        kernel->time_ns = sqlite3_column_int64(row, 2);
+        read_stretches(reader->store, db_read_text(row, 3), kernel);
+    }
+}
+
+static void read_samples(run_reader *reader, int64_t id, run_result *result) {
+    sqlite3_stmt *row = db_query(
+        reader->store, "SELECT wall_ns, device_ns FROM samples WHERE result_id = ? ORDER BY round",
+        DB_VALUES(db_integer(id)));
+    result_sample *sample;
+    while (db_next(reader->store, row) &&
+           (sample = allocated(reader->store, ARRAY_PUSH(&result->samples)))) {
+        *sample = (result_sample){db_read_real(row, 0), db_read_real(row, 1)};
+    }
+}
+
+static void read_timeline(run_reader *reader, int64_t id, run_result *result) {
+    sqlite3_stmt *row = db_query(reader->store,
+                                 "SELECT kind, name, start_ns, end_ns, events"
+                                 " FROM spans LEFT JOIN names ON names.id = name_id"
+                                 " WHERE result_id = ? ORDER BY position",
+                                 DB_VALUES(db_integer(id)));
+    result_span *span;
+    while (db_next(reader->store, row) &&
+           (span = allocated(reader->store, ARRAY_PUSH(&result->timeline)))) {
+        READ_ENUM(reader, row, 0, span_kind, span_kind_name, SPAN_MEMSET, span->kind);
+        span->name = optional_text(reader, row, 1);
+        span->start_ns = sqlite3_column_int64(row, 2);
+        span->end_ns = sqlite3_column_int64(row, 3);
+        span->events = sqlite3_column_int64(row, 4);
+    }
+}
+
+static void read_result(run_reader *reader, sqlite3_stmt *row, run_result *result) {
+    result->name = required_text(reader, row, 1);
+    result->subject = required_text(reader, row, 2);
+    result->variant = optional_text(reader, row, 3);
+    result->range = optional_text(reader, row, 4);
+    rows_read_params(reader->store, db_read_text(row, 5), &reader->run->strings, &result->params);
+    result->rank = db_is_null(row, 6) ? NO_RANK : sqlite3_column_int(row, 6);
+    result->custom_params = sqlite3_column_int(row, 7);
+    READ_ENUM(reader, row, 8, result_state, result_state_name, RESULT_SKIPPED, result->state);
+    result->message = optional_text(reader, row, 9);
+    result->instances = sqlite3_column_int64(row, 10);
+    result->whole_instances = sqlite3_column_int64(row, 11);
+    if (sqlite3_column_int64(row, 12) > 0) {
+        paired_comparison *paired = &result->against_baseline;
+        paired->pairs = (size_t)sqlite3_column_int64(row, 12);
+        READ_ENUM(reader, row, 13, paired_verdict, paired_verdict_name, PAIRED_SAME,
+                  paired->verdict);
+        paired->ratio = db_read_real(row, 14);
+        paired->low = db_read_real(row, 15);
+        paired->high = db_read_real(row, 16);
+        paired->alpha = db_read_real(row, 17);
+    }
+}
+
+static void read_results(run_reader *reader) {
+    sqlite3_stmt *row = db_query(
+        reader->store,
+        "SELECT results.id, name, subject, variant, range_name, params, rank, custom_params, state,"
+        " message, instances, whole_instances, pairs, verdict, ratio, ratio_low, ratio_high, alpha"
+        " FROM results JOIN benchmarks ON benchmarks.id = benchmark_id"
+        " WHERE run_id = ? ORDER BY results.id",
+        DB_VALUES(db_integer(reader->run_id)));
+    run_result *result;
+    while (db_next(reader->store, row) &&
+           (result = allocated(reader->store, ARRAY_PUSH(&reader->run->results)))) {
+        int64_t id = sqlite3_column_int64(row, 0);
+        if (!ARRAY_APPEND(&reader->result_rows, id)) {
+            db_fail(reader->store, SQLITE_NOMEM);
+        }
+        read_result(reader, row, result);
+        read_metrics(reader, id, result);
+        read_kernels(reader, id, result);
+        read_samples(reader, id, result);
+        read_timeline(reader, id, result);
+    }
+}
+
+/* SIZE_MAX for a finding that is about no result. */
+static size_t result_index(const run_reader *reader, int64_t row) {
+    for (size_t i = 0; i < reader->result_rows.count; i++) {
+        if (reader->result_rows.items[i] == row) {
+            return reader->first_result + i;
+        }
+    }
+    return SIZE_MAX;
+}
+
+static void read_findings(run_reader *reader) {
+    sqlite3_stmt *row = db_query(
+        reader->store,
+        "SELECT result_id, rule, op, source, evidence, remedy, suite, events, cost_ns, blind"
+        " FROM findings WHERE run_id = ? ORDER BY position",
+        DB_VALUES(db_integer(reader->run_id)));
+    run_finding *finding;
+    while (db_next(reader->store, row) &&
+           (finding = allocated(reader->store, ARRAY_PUSH(&reader->run->findings)))) {
+        finding->result = result_index(reader, sqlite3_column_int64(row, 0));
+        finding->rule = required_text(reader, row, 1);
+        finding->op = optional_text(reader, row, 2);
+        finding->source = optional_text(reader, row, 3);
+        finding->evidence = optional_text(reader, row, 4);
+        finding->remedy = optional_text(reader, row, 5);
+        finding->suite = optional_text(reader, row, 6);
+        finding->events = sqlite3_column_int64(row, 7);
+        finding->cost_ns = db_read_real(row, 8);
+        finding->blind = sqlite3_column_int(row, 9);
+    }
+}
+
+static void read_properties(run_reader *reader, const char *kind, key_values *pairs) {
+    sqlite3_stmt *row =
+        db_query(reader->store, "SELECT key, value FROM properties WHERE run_id = ? AND kind = ?",
+                 DB_VALUES(db_integer(reader->run_id), db_text(kind)));
+    while (db_next(reader->store, row)) {
+        run_set(reader->run, pairs, db_read_text(row, 0), db_read_text(row, 1));
+    }
+}
+
+static void read_description(run_reader *reader) {
+    run_record *run = reader->run;
+    read_properties(reader, "tag", &run->tags);
+    read_properties(reader, "environment", &run->environment);
+    read_properties(reader, "setting", &run->settings);
+    sqlite3_stmt *row =
+        db_query(reader->store, "SELECT message FROM warnings WHERE run_id = ? ORDER BY position",
+                 DB_VALUES(db_integer(reader->run_id)));
+    while (db_next(reader->store, row)) {
+        run_warn(run, "%s", db_read_text(row, 0));
+    }
+    row = db_query(reader->store,
+                   "SELECT name, summary, published_source, published_hardware, published_result,"
+                   " published_speedup FROM subjects WHERE run_id = ? ORDER BY position",
+                   DB_VALUES(db_integer(reader->run_id)));
+    run_subject *subject;
+    while (db_next(reader->store, row) && (subject = run_add_subject(run, db_read_text(row, 0)))) {
+        subject->summary = optional_text(reader, row, 1);
+        subject->published_source = optional_text(reader, row, 2);
+        subject->published_hardware = optional_text(reader, row, 3);
+        subject->published_result = optional_text(reader, row, 4);
+        subject->published_speedup = sqlite3_column_double(row, 5);
+    }
+}
+
+void rows_read_run(run_store *store, int64_t id, run_record *run) {
+    run_reader reader = {store, run, id, run->results.count};
+    read_description(&reader);
+    read_results(&reader);
+    read_findings(&reader);
+    ARRAY_FREE(&reader.result_rows);
+    if (run->strings.exhausted) {
+        db_fail(store, SQLITE_NOMEM);
+    }
+}
+
+void rows_start_run(const run_summary *summary, run_record *run) {
+    run_init(run, summary->source);
+    run->id = summary->id;
+    run->uuid = run_copy(run, summary->uuid);
+    run->created_ms = summary->created_ms;
+    run->label = run_copy(run, summary->label);
+    run->commit = run_copy(run, summary->commit);
+    run->branch = run_copy(run, summary->branch);
+    run->group = run_copy(run, summary->group);
+    run->dirty = summary->dirty;
+    run->shard = summary->shard;
+    run->shard_count = summary->shard_count;
+    run->device_kind = run_copy(run, summary->device_kind);
+    run->device_name = run_copy(run, summary->device_name);
+    run->size = run_copy(run, summary->size);
+    run->complete = summary->complete;
+    run->traced = summary->traced;
+}
+
+status store_has_metric(run_store *store, const char *name, bool *found, failure *why) {
+    db_begin(store, STORE_READ);
+    *found = db_execute(store,
+                        "SELECT 1 FROM names CROSS JOIN result_metrics ON name_id = names.id"
+                        " WHERE name = ? LIMIT 1",
+                        DB_VALUES(db_text(name)));
+    return db_end(store, STATUS_OK, why);
+}
