@@ -144,10 +144,20 @@ class Store:
             self._insert("samples", result_id=row, round=number, wall_ns=wall_ns)
 
 
-STEADY_COUNTS = (
-    "device_ops launch_calls d2h_copies d2h_bytes h2d_copies h2d_bytes d2d_copies memsets "
-    "host_syncs slow_conv_fallbacks layout_transposes peak_memory_bytes"
-).split()
+STEADY_COUNTS = [
+    "device_ops",
+    "launch_calls",
+    "d2h_copies",
+    "d2h_bytes",
+    "h2d_copies",
+    "h2d_bytes",
+    "d2d_copies",
+    "memsets",
+    "host_syncs",
+    "slow_conv_fallbacks",
+    "layout_transposes",
+    "peak_memory_bytes",
+]
 
 
 def write_nights(path, nights=1000, results=200, seed=1):

@@ -56,7 +56,11 @@ void run_changes_free(run_changes *changes);
 status changes_between_results(const run_result *before, const run_result *after, bool with_times,
                                result_change *change, failure *why);
 void result_change_free(result_change *change);
+/* The result after the change, or before it if it was removed. */
+const run_result *result_change_subject(const result_change *change);
 
+/* How far a metric moved, either way: 0.2 is 20%. Infinite from 0, and 0 where not measured. */
+double metric_change_size(const metric_change *change);
 /* "none", "unjudged", "better", "other" or "worse". */
 const char *change_kind_name(change_kind kind);
 

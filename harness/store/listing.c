@@ -128,3 +128,8 @@ run_summary run_summarize(const run_record *run) {
         .subjects = "",
     };
 }
+
+bool run_summary_is_part_of(const run_summary *part, const run_record *run) {
+    return string_equal(part->uuid, run->uuid) ||
+           (run->group && string_equal(part->group, run->group));
+}

@@ -37,5 +37,7 @@ run_summary run_summarize(const run_record *run);
 /* The entry for a stored run, or NULL. */
 const run_summary *run_list_find(const run_list *list, const char *uuid);
 bool run_summary_has_subject(const run_summary *run, const char *subject);
+/* Whether `part` is `run` or in its group. Parts may differ in device, and in being traced. */
+bool run_summary_is_part_of(const run_summary *part, const run_record *run);
 
 #endif

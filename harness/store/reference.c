@@ -93,11 +93,12 @@ static const run_summary *best_match(const run_search *search, run_test *test, c
 
 static status find_previous(const run_search *search, const run_summary **found, failure *why) {
     const run_list *list = search->list;
-    const run_summary *after =
-        search->like ? search->like_entry : &list->runs.items[list->runs.count - 1];
+    size_t limit = !search->like        ? list->runs.items[list->runs.count - 1].night
+                   : search->like_entry ? search->like_entry->night
+                                        : SIZE_MAX;
     for (size_t i = 0; i < list->runs.count; i++) {
         const run_summary *run = &list->runs.items[i];
-        if ((!after || run->night < after->night) && (!*found || run->night >= (*found)->night) &&
+        if (run->night < limit && (!*found || run->night >= (*found)->night) &&
             (!search->like || comparable(search, run))) {
             *found = run;
         }

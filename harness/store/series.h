@@ -40,7 +40,7 @@ typedef struct {
     const run_record *before;  /* only nights before this run or group */
     const run_record *through; /* only nights up to this run or group, and itself */
     const run_record *except;  /* not this run or group */
-    size_t last;               /* only the newest points of each series; 0 for all */
+    size_t last;               /* only the newest nights of each result; 0 for all */
 } series_query;
 
 /* A zeroed set is empty. It owns all that its series point to. */
@@ -59,5 +59,9 @@ const metric_series *series_find(const series_set *set, const run_record *run,
                                  const run_result *result, const char *metric);
 /* What a series keeps of a metric: its median instance where that is known, else its value. */
 double metric_typical(const result_metric *metric);
+/* 0 when two series are of one result on one device. */
+int series_order_of_results(const metric_series *a, const metric_series *b);
+/* For series_load(): sorts the series, gives them titles and turns their points oldest first. */
+void series_set_arrange(series_set *set);
 
 #endif

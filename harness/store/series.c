@@ -1,0 +1,114 @@
+#include "store/series.h"
+
+#include "result/metric.h"
+#include "result/order.h"
+
+double metric_typical(const result_metric *metric) {
+    return metric->per_instance ? metric->median : metric->value;
+}
+
+static int order_of_names(const metric_series *a, const metric_series *b) {
+    int order = name_order(a->name, b->name);
+    order = order ? order : name_order(a->device_kind, b->device_kind);
+    order = order ? order : name_order(a->device_name, b->device_name);
+    return order ? order : name_order(a->size, b->size);
+}
+
+int series_order_of_results(const metric_series *a, const metric_series *b) {
+    int order = order_of_names(a, b);
+    order = order ? order : key_values_order(&a->params, &b->params);
+    return order ? order : number_order(a->rank, b->rank);
+}
+
+static int in_order(const void *left, const void *right) {
+    const metric_series *a = left;
+    const metric_series *b = right;
+    int order = series_order_of_results(a, b);
+    order = order ? order : metric_order(a->metric, b->metric);
+    return order ? order : a->traced - b->traced;
+}
+
+static void give_titles(metric_series *namesakes, size_t count, pool *strings) {
+    const key_values *first = &namesakes[0].params;
+    bool *varies = pool_alloc(strings, first->count + 1, sizeof *varies);
+    for (size_t at = 0; varies && at < count * first->count; at++) {
+        const key_value *param = &first->items[at % first->count];
+        const char *value = key_values_find(&namesakes[at / first->count].params, param->key);
+        varies[at % first->count] |= !string_equal(value, param->value);
+    }
+    text title = {0};
+    for (metric_series *series = namesakes; varies && series < namesakes + count; series++) {
+        size_t shown = 0;
+        text_clear(&title);
+        text_append(&title, series->name);
+        for (size_t i = 0; i < series->params.count; i++) {
+            const key_value *param = &series->params.items[i];
+            bool common = false;
+            for (size_t j = 0; j < first->count; j++) {
+                common |= !varies[j] && string_equal(first->items[j].key, param->key);
+            }
+            if (!common) {
+                text_format(&title, "%s%s=%s", shown++ ? " " : " [", param->key, param->value);
+            }
+        }
+        if (series->rank != NO_RANK) {
+            text_format(&title, "%srank %d", shown++ ? " " : " [", series->rank);
+        }
+        series->title = pool_format(strings, "%s%s", text_string(&title), shown ? "]" : "");
+    }
+    strings->exhausted |= title.exhausted;
+    text_free(&title);
+}
+
+void series_set_arrange(series_set *set) {
+    ARRAY_SORT(&set->series, in_order);
+    metric_series *all = set->series.items;
+    for (size_t i = 0, first = 0; i < set->series.count; i++) {
+        series_point *points = all[i].points.items;
+        for (size_t low = 0, high = all[i].points.count - 1; low < high; low++, high--) {
+            series_point newer = points[low];
+            points[low] = points[high];
+            points[high] = newer;
+        }
+        if (i + 1 == set->series.count || order_of_names(&all[i], &all[i + 1]) != 0) {
+            give_titles(&all[first], i + 1 - first, &set->runs.strings);
+            first = i + 1;
+        }
+    }
+}
+
+void series_set_free(series_set *set) {
+    for (size_t i = 0; i < set->series.count; i++) {
+        ARRAY_FREE(&set->series.items[i].points);
+    }
+    ARRAY_FREE(&set->series);
+    run_list_free(&set->runs);
+}
+
+const metric_series *series_find(const series_set *set, const run_record *run,
+                                 const run_result *result, const char *metric) {
+    run_summary origin = run_summarize(run);
+    for (size_t i = 0; run->group && i < set->runs.runs.count; i++) {
+        const run_summary *part = &set->runs.runs.items[i];
+        if (run_summary_is_part_of(part, run) && run_summary_has_subject(part, result->subject)) {
+            origin = *part;
+            if (string_equal(part->uuid, run->uuid)) {
+                break;
+            }
+        }
+    }
+    const metric_info *known = metric_find(metric);
+    metric_series key = {
+        .name = result->name,
+        .params = result->params,
+        .rank = result->rank,
+        .device_kind = origin.device_kind,
+        .device_name = origin.device_name,
+        .size = origin.size,
+        .metric = metric,
+        .traced = origin.traced && !(known && known->exact),
+    };
+    return set->series.count == 0
+               ? NULL
+               : bsearch(&key, set->series.items, set->series.count, sizeof key, in_order);
+}
