@@ -1,0 +1,162 @@
+#include "measure/pass.h"
+
+#include <stdio.h>
+
+bool pass_includes(const case_report *report, size_t variant) {
+    return report->variants[variant].wanted && report->variants[variant].state == RESULT_OK;
+}
+
+/* Unwanted variants are prepared too, so that peak memory does not depend on --variant. */
+static void prepare_variant(kg_case *c, case_report *report, size_t index) {
+    const kg_variant *variant = &c->data->spec->suite->variants[index];
+    variant_report *outcome = &report->variants[index];
+    if (!variant->prepare || outcome->state != RESULT_OK) {
+        return;
+    }
+    worker_step(&report->progress, (int)index, "preparing %s/%s", c->data->spec->suite->name,
+                variant->name);
+    variant->prepare(c, c->data->state);
+    kg_wait(c);
+    if (c->declined) {
+        outcome->state = RESULT_SKIPPED;
+        outcome->why = c->why;
+        c->declined = false;
+        c->outcome = STATUS_OK;
+    }
+}
+
+void pass_set_up(kg_case *c, case_report *report) {
+    const kg_suite *suite = c->data->spec->suite;
+    worker_step(&report->progress, NO_VARIANT, "setting up %s", suite->name);
+    c->data->state = suite->setup(c);
+    kg_wait(c);
+    for (size_t i = 0; kg_ok(c) && suite->variants[i].name; i++) {
+        prepare_variant(c, report, i);
+    }
+    report->min_bytes = c->data->min_bytes;
+    report->flops = c->data->flops;
+}
+
+void pass_iterate(kg_case *c, case_report *report, size_t variant, const char *activity) {
+    const kg_suite *suite = c->data->spec->suite;
+    if (!kg_ok(c)) {
+        return;
+    }
+    worker_step(&report->progress, (int)variant, "%s %s/%s", activity, suite->name,
+                suite->variants[variant].name);
+    c->data->loans_before_iteration = c->device->arena.loans;
+    suite->variants[variant].run(c, c->data->state);
+    device_check_balance(c);
+    kg_wait(c);
+}
+
+static void keep_fact(void *receiver, const char *key, const char *value) {
+    case_report *report = receiver;
+    if (report->fact_count < MOST_FACTS) {
+        device_fact *fact = &report->facts[report->fact_count++];
+        snprintf(fact->key, sizeof fact->key, "%s", key);
+        snprintf(fact->value, sizeof fact->value, "%s", value);
+    }
+}
+
+void pass_describe_device(const open_device *device, case_report *report) {
+    report->fact_count = 0;
+    device->backend->describe(device->context, keep_fact, report);
+}
+
+static status conclude(kg_case *c, case_report *report, failure *why) {
+    report->skipped = c->declined;
+    *why = c->why;
+    if (kg_ok(c)) {
+        worker_step(&report->progress, NO_VARIANT, "releasing the device");
+    }
+    case_free(c);
+    return c->outcome;
+}
+
+status pass_validate(void *request, failure *why) {
+    const pass_request *pass = request;
+    case_data data = {.spec = pass->spec};
+    kg_case c = {.data = &data};
+    pass->spec->suite->setup(&c);
+    return conclude(&c, pass->report, why);
+}
+
+status pass_measure(void *request, failure *why) {
+    const pass_request *pass = request;
+    open_device device;
+    TRY(device_open(pass->device, NULL, &device, why));
+    case_data data = {.spec = pass->spec};
+    kg_case c = {.device = &device, .data = &data};
+    device.checking_bounds = true;
+    pass_set_up(&c, pass->report);
+    if (pass->check && kg_ok(&c)) {
+        pass_check_variants(&c, pass->report);
+    }
+    device.checking_bounds = false;
+    if (pass->timing.rounds != 0 && kg_ok(&c)) {
+        pass_time_variants(&c, pass->report, &pass->timing);
+    }
+    pass_describe_device(&device, pass->report);
+    status outcome = conclude(&c, pass->report, why);
+    device_close(&device);
+    return outcome;
+}
+
+/* Writing twice the cache's size evicts all else. The buffer stays outside the arena's figures. */
+static void empty_cache(kg_case *c, void **scratch) {
+    const open_device *device = c->device;
+    size_t bytes = 2 * (size_t)device->info.cache_bytes;
+    if (kg_ok(c) && !*scratch) {
+        c->outcome = device->backend->allocate(device->context, bytes, false, scratch, &c->why);
+    }
+    kg_memset(c, *scratch, 0, bytes);
+    kg_wait(c);
+}
+
+static void count_variant(kg_case *c, const pass_request *pass, size_t index, void **scratch) {
+    const kg_suite *suite = pass->spec->suite;
+    open_device *device = c->device;
+    pass_iterate(c, pass->report, index, "tracing");
+    if (pass->cold_cache && c->data->min_bytes > 0 &&
+        c->data->min_bytes < 2 * (double)device->info.cache_bytes) {
+        empty_cache(c, scratch);
+    }
+    if (!kg_ok(c)) {
+        return;
+    }
+    char range[160];
+    snprintf(range, sizeof range, "%s/%s", suite->name, suite->variants[index].name);
+    worker_step(&pass->report->progress, (int)index, "tracing %s", range);
+    device->backend->range_push(device->context, range);
+    device_note_memory(device);
+    suite->variants[index].run(c, c->data->state);
+    device->backend->range_pop(device->context);
+    device_check_balance(c);
+    kg_wait(c);
+}
+
+status pass_count(void *request, failure *why) {
+    const pass_request *pass = request;
+    const collector_api *collector;
+    open_device device;
+    TRY(collector_load(&collector, why));
+    TRY(collector->start(pass->spool_folder, pass->device.cuda, why));
+    TRY(device_open(pass->device, collector, &device, why));
+    case_data data = {.spec = pass->spec};
+    kg_case c = {.device = &device, .data = &data};
+    void *scratch = NULL;
+    pass_set_up(&c, pass->report);
+    for (size_t i = 0; kg_ok(&c) && pass->spec->suite->variants[i].name; i++) {
+        if (pass_includes(pass->report, i)) {
+            count_variant(&c, pass, i, &scratch);
+        }
+    }
+    collector->finish();
+    if (scratch) {
+        device.backend->release(device.context, scratch, false);
+    }
+    status outcome = conclude(&c, pass->report, why);
+    device_close(&device);
+    return outcome;
+}
