@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/units.h"
 #include "measure/accuracy.h"
 #include "measure/pass.h"
 
