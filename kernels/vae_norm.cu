@@ -1,0 +1,160 @@
+#include "kgate_kernel.h"
+
+#include "vae_norm.h"
+#include "vae_packs.h"
+
+/* One lane's part of a pixel: the packs at channel `first`, `first + step` and so on. */
+typedef struct {
+    int64_t pixel, pixel_at;
+    uint32_t first, step, channels;
+} lane_share;
+
+/* A pixel's lanes leave together, so every lane that stays finds its partners. */
+KG_DEVICE bool has_pixel(const vae_norm_args *args, uint32_t thread) {
+    return thread >> args->lanes_log2 < args->extent.plane.value;
+}
+
+KG_DEVICE lane_share share_of(const vae_norm_args *args, pack_format format, int64_t image,
+                              uint32_t thread) {
+    uint32_t lanes = 1U << args->lanes_log2;
+    uint32_t channels = args->extent.channels.value;
+    int64_t pixel = image * args->extent.plane.value + (thread >> args->lanes_log2);
+    lane_share share = {pixel, pixel * channels, (thread & (lanes - 1)) * format.size,
+                        lanes * format.size, channels};
+    return share;
+}
+
+KG_DEVICE float add_squares(float sum, float_pack x, pack_format format) {
+    FOR_EACH_VALUE(i, format) {
+        sum = kg_add_rn(sum, kg_mul_rn(x.at[i], x.at[i]));
+    }
+    return sum;
+}
+
+KG_DEVICE float pixel_length(float lane_sum, uint32_t lanes_log2) {
+    for (int mask = (1 << lanes_log2) / 2; mask > 0; mask /= 2) {
+        lane_sum += kg_shuffle_xor(lane_sum, mask);
+    }
+    return sqrtf(lane_sum);
+}
+
+KG_DEVICE float quick_silu(float y) {
+#ifdef __CUDA_ARCH__
+    /* Good to a few FP32 units, at a third of the instructions. */
+    return __fdividef(y, 1 + __expf(-y));
+#else
+    return y / (1 + expf(-y));
+#endif
+}
+
+KG_DEVICE float_pack add_own_bias(const vae_norm_args *args, float_pack x, uint32_t channel,
+                                  pack_format format) {
+    if (!args->bias) {
+        return x;
+    }
+    return rounded(plus(x, load_values(args->bias, channel, format), format), format);
+}
+
+/* `unit` is the reciprocal of the pixel's length with SiLU, and the length itself without. */
+KG_DEVICE float_pack normalised(const vae_norm_args *args, float_pack x, float unit,
+                                uint32_t channel, pack_format format, bool with_silu) {
+    x = with_silu ? times(x, splat(unit), format) : over(x, splat(unit), format);
+    x = times(rounded(x, format), splat(args->scale), format);
+    x = times(rounded(x, format), load_values(args->gamma, channel, format), format);
+    if (with_silu) {
+        x = rounded(x, format);
+        FOR_EACH_VALUE(i, format) {
+            x.at[i] = quick_silu(x.at[i]);
+        }
+    }
+    return x;
+}
+
+#define FOR_EACH_KEPT(k, channel, share)                                                           \
+    KG_UNROLL                                                                                      \
+    for (uint32_t k = 0, channel = (share).first; k < VAE_NORM_KEPT_PACKS;                         \
+         k++, channel += (share).step)
+
+#define FOR_EACH_UNKEPT(channel, share)                                                            \
+    for (uint32_t channel = (share).first + VAE_NORM_KEPT_PACKS * (share).step;                    \
+         channel < (share).channels; channel += (share).step)
+
+KG_DEVICE void normalise_share(const vae_norm_args *args, pack_format format, lane_share share,
+                               bool with_silu) {
+    /* No branch, so that all the loads are in flight at once. A spare one repeats the first. */
+    float_pack kept[VAE_NORM_KEPT_PACKS];
+    FOR_EACH_KEPT(k, channel, share) {
+        uint32_t wanted = channel < share.channels ? channel : share.first;
+        kept[k] = load_values(args->x, share.pixel_at + wanted, format);
+    }
+
+    float sum = 0;
+    FOR_EACH_KEPT(k, channel, share) {
+        if (channel < share.channels) {
+            kept[k] = add_own_bias(args, kept[k], channel, format);
+            sum = add_squares(sum, kept[k], format);
+        }
+    }
+    FOR_EACH_UNKEPT(channel, share) {
+        float_pack x = load_values(args->x, share.pixel_at + channel, format);
+        sum = add_squares(sum, add_own_bias(args, x, channel, format), format);
+    }
+    float length = vae_norm_floored(pixel_length(sum, args->lanes_log2));
+    float unit = with_silu ? 1 / length : length;
+
+    FOR_EACH_KEPT(k, channel, share) {
+        if (channel < share.channels) {
+            store_values(args->out, share.pixel_at + channel, format,
+                         normalised(args, kept[k], unit, channel, format, with_silu));
+        }
+    }
+    FOR_EACH_UNKEPT(channel, share) {
+        float_pack x = load_values(args->x, share.pixel_at + channel, format);
+        x = add_own_bias(args, x, channel, format);
+        store_values(args->out, share.pixel_at + channel, format,
+                     normalised(args, x, unit, channel, format, with_silu));
+    }
+}
+
+KG_DEVICE void norm_and_silu(const vae_norm_args *args, pack_format format, int64_t image,
+                             uint32_t thread) {
+    if (has_pixel(args, thread)) {
+        normalise_share(args, format, share_of(args, format, image, thread), true);
+    }
+}
+
+KG_DEVICE void norm_alone(const vae_norm_args *args, pack_format format, int64_t image,
+                          uint32_t thread) {
+    if (has_pixel(args, thread)) {
+        normalise_share(args, format, share_of(args, format, image, thread), false);
+    }
+}
+
+/* It sums in the same order as normalise_share. */
+KG_DEVICE void length_alone(const vae_norm_args *args, pack_format format, int64_t image,
+                            uint32_t thread) {
+    if (!has_pixel(args, thread)) {
+        return;
+    }
+    lane_share share = share_of(args, format, image, thread);
+    float sum = 0;
+    for (uint32_t channel = share.first; channel < share.channels; channel += share.step) {
+        sum = add_squares(sum, load_fp32_values(args->x, share.pixel_at + channel, format), format);
+    }
+    float length = pixel_length(sum, args->lanes_log2);
+    if (share.first == 0) {
+        ((float *)args->out)[share.pixel] = length;
+    }
+}
+
+KG_SYNC_KERNEL(vae_norm_silu, vae_norm_args) {
+    RUN_IN_FORMAT(norm_and_silu);
+}
+
+KG_SYNC_KERNEL(vae_norm, vae_norm_args) {
+    RUN_IN_FORMAT(norm_alone);
+}
+
+KG_SYNC_KERNEL(vae_norm_length_channels_last, vae_norm_args) {
+    RUN_IN_FORMAT(length_alone);
+}
