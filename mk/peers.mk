@@ -1,0 +1,24 @@
+# Each suite's peer.py is its pair in plain PyTorch. These targets need a Python that has torch, so
+# neither is part of `make test` or `make bench` unless PEER_PYTHON names one.
+
+PEER_ENVIRONMENT = KGATE_PEER_PYTHON=$(or $(PEER_PYTHON),python3)
+
+.PHONY: test-peers bench-peers lint-peers
+test-peers: $(PRODUCTS)
+	$(PEER_ENVIRONMENT) $(PYTEST) -rs tests/peers
+
+bench-peers: $(PRODUCTS)
+	$(PYTHON) bench/peers.py --kgate $(PROGRAM) --python $(or $(PEER_PYTHON),python3)
+
+ifneq ($(PEER_PYTHON),)
+bench: bench-peers
+endif
+
+# The peers share a module name, so mypy has to take them one at a time.
+PEER_FILES = $(filter suites/%/peer.py,$(PYTHON_FILES))
+override TYPED_FILES = $(filter-out tests/% $(PEER_FILES),$(PYTHON_FILES))
+lint-python: lint-peers
+lint-peers:
+	$(Q)for peer in $(PEER_FILES); do \
+		MYPYPATH=suites mypy --cache-dir $(BUILD)/mypy-peers $$peer || exit 1; \
+	done
