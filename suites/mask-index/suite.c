@@ -84,6 +84,7 @@ static void read_batch_params(kg_case *c, mask_index_state *m) {
     if (kg_param_list(c, "seq_counts", counts, MOST_RUNS) != runs ||
         kg_param_list(c, "is_spec", flags, MOST_RUNS) != runs) {
         kg_reject(c, "seq_lens, seq_counts and is_spec must be lists of one length");
+        return;
     }
     for (int run = 0; run < runs && kg_ok(c); run++) {
         total += counts[run];
