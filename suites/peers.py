@@ -246,7 +246,8 @@ def compile_variants(
     variants: Mapping[str, Variant],
 ) -> tuple[dict[str, Variant], dict[str, Record]]:
     """The variants that compile, and for each variant how far it moved or why it did not."""
-    compiled, notes = {}, {}
+    compiled: dict[str, Variant] = {}
+    notes: dict[str, Record] = {}
     for name, run in variants.items():
         try:
             candidate = torch.compile(run)
