@@ -22,7 +22,8 @@ endif
 
 ifdef CUDA_PLUGIN
 # cudnn_graph.h came with cuDNN 9.
-CUDNN ?= $(if $(call header_in,cudnn_graph.h,$(CUDNN_HOME:%=%/include) $(SYSTEM_HEADERS)),1,0)
+CUDNN_HEADER := $(call header_in,cudnn_graph.h,$(CUDNN_HOME:%=%/include) $(SYSTEM_HEADERS))
+CUDNN ?= $(if $(CUDNN_HEADER),1,0)
 CUDA_INCLUDES += $(CUDNN_HOME:%=-isystem %/include)
 $(call remember,$(BUILD)/generated/cudnn,$(CUDNN))
 
