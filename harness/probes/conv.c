@@ -13,7 +13,7 @@ static const int64_t sides[] = {4, 5, 6};
 
 static kg_conv_args padded_conv(kg_dtype dtype, kg_layout layout, int rank) {
     kg_conv_args args = {dtype, layout, rank, 1, CHANNELS, CHANNELS};
-    for (int axis = 0; axis < rank; axis++) {
+    for (size_t axis = 0; axis < COUNT_OF(sides); axis++) {
         args.size[axis] = sides[axis];
         args.filter[axis] = TAPS;
         args.stride[axis] = args.padding[axis] = 1;
