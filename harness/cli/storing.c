@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <sys/random.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
+#include "base/interrupt.h"
 #include "base/timestamp.h"
 #include "base/version.h"
 #include "cli/run_json.h"
@@ -82,6 +84,8 @@ static status read_commit(const cli_args *args, run_record *run, failure *why) {
 static void describe_host(run_record *run) {
     struct utsname host;
     run_set(run, &run->environment, "kgate", KGATE_VERSION);
+    run_set(run, &run->environment, "cpus",
+            pool_format(&run->strings, "%ld", sysconf(_SC_NPROCESSORS_ONLN)));
     if (uname(&host) == 0) {
         run_set(run, &run->environment, "host", host.nodename);
         run_set(run, &run->environment, "os",
@@ -118,6 +122,8 @@ status cli_store_run(const cli_args *args, run_record *run, failure *why) {
     for (size_t i = 0; i < run->results.count; i++) {
         run_add_subject(run, run->results.items[i].subject);
     }
+    /* Ctrl-C in mid-write would leave a journal file behind. */
+    interrupt_catch();
     run_store *store = NULL;
     status outcome = store_open(cli_store_path(args), STORE_WRITE, &store, why);
     if (outcome == STATUS_OK) {

@@ -31,6 +31,10 @@ typedef struct {
  * failure. */
 status store_list_runs(run_store *store, const char *branch, run_list *list, failure *why);
 void run_list_free(run_list *list);
+/* Loads one listed run, without the rest of its group. The caller frees `run`, also after a
+ * failure. */
+status store_load_listed(run_store *store, const run_summary *listed, run_record *run,
+                         failure *why);
 
 /* Borrows the strings of `run`. It has no subjects and no night. */
 run_summary run_summarize(const run_record *run);

@@ -300,6 +300,20 @@ void rows_start_run(const run_summary *summary, run_record *run) {
     run->traced = summary->traced;
 }
 
+status store_load_listed(run_store *store, const run_summary *listed, run_record *run,
+                         failure *why) {
+    rows_start_run(listed, run);
+    db_begin(store, STORE_READ);
+    status outcome = STATUS_OK;
+    if (db_execute(store, "SELECT 1 FROM runs WHERE id = ?", DB_VALUES(db_integer(listed->id)))) {
+        rows_read_run(store, listed->id, run);
+    } else {
+        outcome = FAIL(why, STATUS_UNAVAILABLE, "run %lld of %s was pruned meanwhile; try again",
+                       (long long)listed->id, store->path);
+    }
+    return db_end(store, outcome, why);
+}
+
 status store_has_metric(run_store *store, const char *name, bool *found, failure *why) {
     db_begin(store, STORE_READ);
     *found = db_execute(store,

@@ -183,13 +183,13 @@ static status open_existing(run_store *store, const struct stat *file, failure *
                     S_ISDIR(file->st_mode) ? "a folder" : "a device or a pipe");
     }
     TRY(check_header(store, why));
-    if (store->mode == STORE_WRITE) {
+    if (store->mode != STORE_READ) {
         TRY(check_writable(store->path, true, why));
     }
     connect_to_file(store, 0);
     db_begin(store, STORE_READ);
     int version = read_version(store);
-    if (store->mode == STORE_WRITE && file->st_size <= LARGEST_CHECKED_BYTES) {
+    if (store->mode != STORE_READ && file->st_size <= LARGEST_CHECKED_BYTES) {
         check_pages(store);
     }
     TRY(db_end(store, STATUS_OK, why));
@@ -211,7 +211,7 @@ static status open_any(run_store *store, failure *why) {
         return FAIL(why, STATUS_BAD_INPUT, "cannot open the store %s: %s", store->path,
                     strerror(errno));
     }
-    if (store->mode == STORE_READ) {
+    if (store->mode != STORE_WRITE) {
         return FAIL(why, STATUS_BAD_INPUT,
                     "there is no store at %s; kgate run, record and import make one", store->path);
     }
@@ -242,6 +242,13 @@ status store_open_as(const store_schema *schema, const char *path, store_mode mo
 
 status store_open(const char *path, store_mode mode, run_store **store, failure *why) {
     return store_open_as(&current_schema, path, mode, store, why);
+}
+
+bool store_is_at(const run_store *store, const char *path) {
+    struct stat own;
+    struct stat other;
+    return stat(store->path, &own) == 0 && stat(path, &other) == 0 && own.st_dev == other.st_dev &&
+           own.st_ino == other.st_ino;
 }
 
 void store_close(run_store *store) {

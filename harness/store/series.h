@@ -33,6 +33,7 @@ typedef struct {
 /* A zeroed query asks for everything. */
 typedef struct {
     const char *match;  /* result names, as for glob_match_levels() */
+    bool and_below;     /* also the results below a name that matches */
     const char *metric; /* only this metric */
     bool without_counts;
     const char *branch;

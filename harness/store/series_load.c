@@ -28,6 +28,7 @@ typedef struct {
     run_store *store;
     const series_query *query;
     series_set *set;
+    const char *below; /* optional: the pattern for query->and_below */
     name_table devices, track_keys;
     name_table liked;           /* the names of the results of query->like */
     ARRAY(result_track) tracks; /* by the id of their key, less 1 */
@@ -43,7 +44,8 @@ static name_id intern(series_loader *loader, name_table *table, const void *byte
 
 static bool is_wanted(const series_loader *loader, const char *name) {
     const series_query *query = loader->query;
-    return (!query->match || glob_match_levels(query->match, name)) &&
+    return (!query->match || glob_match_levels(query->match, name) ||
+            (loader->below && glob_match_levels(loader->below, name))) &&
            (!query->like || names_find(&loader->liked, name, strlen(name)) != NO_NAME);
 }
 
@@ -258,6 +260,9 @@ status series_load(run_store *store, const series_query *query, series_set *set,
     db_begin(store, STORE_READ);
     status outcome = store_list_runs(store, NULL, &set->runs, why);
     if (outcome == STATUS_OK) {
+        if (query->match && query->and_below) {
+            loader.below = pool_format(&set->runs.strings, "%s/**", query->match);
+        }
         read_runs(&loader);
     }
     for (size_t i = 0; i < loader.tracks.count; i++) {

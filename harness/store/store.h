@@ -9,12 +9,15 @@ typedef struct run_store run_store;
 typedef enum {
     STORE_READ,  /* the file must exist */
     STORE_WRITE, /* a missing file is created by the first save, not before */
+    STORE_EDIT,  /* for writing too, but the file must exist */
 } store_mode;
 
 /* Someone else's file, or one from a newer release, is bad input and stays untouched. */
 status store_open(const char *path, store_mode mode, run_store **store, failure *why);
 /* Safe on NULL. */
 void store_close(run_store *store);
+/* Whether `path` leads to the store's file. */
+bool store_is_at(const run_store *store, const char *path);
 
 /* Stores the run whole or not at all, and sets its id. */
 status store_save(run_store *store, run_record *run, failure *why);

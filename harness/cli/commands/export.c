@@ -1,0 +1,127 @@
+#include "export/export.h"
+
+#include <stdio.h>
+
+#include "base/files.h"
+#include "cli/storing.h"
+#include "cli/terminal.h"
+#include "store/listing.h"
+
+static const cli_option options[] = {
+    {"format", "NAME", "one of the formats above (default: csv, or bencher under --json)"},
+    {"out", "FILE", "write this file in place of standard output"},
+    {"all", NULL, "every stored run, as CSV"},
+    {0},
+};
+
+static status find_format(const cli_args *args, const export_format **found, failure *why) {
+    const char *name = cli_value(args, "format");
+    name = name ? name : cli_flag(args, "json") ? "bencher" : "csv";
+    text known = {0};
+    for (*found = export_formats; (*found)->name && !string_equal((*found)->name, name); ++*found) {
+        text_format(&known, "%s%s", known.length ? ", " : "", (*found)->name);
+    }
+    if (!(*found)->name) {
+        failure_set(why, "there is no format '%s'; there are %s", name, text_string(&known));
+    }
+    text_free(&known);
+    if (!(*found)->name) {
+        return STATUS_BAD_INPUT;
+    }
+    if (cli_flag(args, "json") && !(*found)->is_json) {
+        return FAIL(why, STATUS_BAD_INPUT, "--json does not go with --format %s", name);
+    }
+    if (cli_flag(args, "all") && ((*found)->is_json || args->operands.count > 0)) {
+        return FAIL(why, STATUS_BAD_INPUT, "--all takes no RUN, and only --format csv");
+    }
+    return STATUS_OK;
+}
+
+static void warn_of_gaps(const run_record *run, const export_format *format) {
+    size_t unsound = 0;
+    for (size_t i = 0; format->is_json && i < run->results.count; i++) {
+        unsound += !export_is_sound(run, &run->results.items[i]);
+    }
+    cli_print_warnings(run);
+    if (unsound > 0) {
+        terminal_warning(
+            "no figures are given for %zu wrong, failed, skipped or incomplete result%s", unsound,
+            unsound == 1 ? "" : "s");
+    }
+}
+
+static status export_one(run_store *store, const char *reference, const export_format *format,
+                         text *out, failure *why) {
+    run_record run;
+    status outcome = store_load(store, reference, NULL, &run, why);
+    if (outcome == STATUS_OK) {
+        warn_of_gaps(&run, format);
+        outcome = format->write(&run, out, why);
+    }
+    run_free(&run);
+    return outcome;
+}
+
+static status export_all(run_store *store, const export_format *format, text *out, failure *why) {
+    run_list list;
+    status outcome = store_list_runs(store, NULL, &list, why);
+    for (size_t i = 0; outcome == STATUS_OK && i < list.runs.count; i++) {
+        run_record run;
+        outcome = store_load_listed(store, &list.runs.items[i], &run, why);
+        if (outcome == STATUS_OK) {
+            outcome = format->write(&run, out, why);
+        }
+        run_free(&run);
+    }
+    run_list_free(&list);
+    return outcome;
+}
+
+static status deliver(const cli_args *args, const text *out, failure *why) {
+    const char *path = cli_value(args, "out");
+    if (out->exhausted) {
+        return FAIL_MEMORY(why);
+    }
+    if (!path || string_equal(path, "-")) {
+        fwrite(text_string(out), 1, out->length, stdout);
+        return STATUS_OK;
+    }
+    return file_write(path, text_string(out), out->length, why);
+}
+
+static status export(cli_args *args, failure *why) {
+    const export_format *format;
+    TRY(find_format(args, &format, why));
+    run_store *store = NULL;
+    TRY(store_open(cli_store_path(args), STORE_READ, &store, why));
+    text out = {0};
+    status outcome;
+    if (cli_flag(args, "out") && store_is_at(store, cli_value(args, "out"))) {
+        outcome = FAIL(why, STATUS_BAD_INPUT, "--out names the store itself");
+    } else if (cli_flag(args, "all")) {
+        outcome = export_all(store, format, &out, why);
+    } else {
+        outcome = export_one(store, cli_operand(args, 0, "latest"), format, &out, why);
+    }
+    store_close(store);
+    if (outcome == STATUS_OK) {
+        outcome = deliver(args, &out, why);
+    }
+    text_free(&out);
+    return outcome;
+}
+
+const cli_command export_command = {
+    .name = "export",
+    .section = CLI_MAINTAIN,
+    .operands = "[RUN]",
+    .summary = "write a run in another tool's format",
+    .details = "  csv                             a row for each metric of each result\n"
+               "  bencher                         Bencher Metric Format\n"
+               "  github-action-benchmark         for tool: customSmallerIsBetter\n"
+               "  github-action-benchmark-bigger  for tool: customBiggerIsBetter\n"
+               "  google-benchmark                Google Benchmark's JSON",
+    .options = {options},
+    .most_operands = 1,
+    .run = export,
+};

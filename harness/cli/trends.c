@@ -1,0 +1,250 @@
+#include "cli/trends.h"
+
+#include <math.h>
+
+#include "cli/run_text.h"
+#include "cli/table.h"
+#include "result/metric.h"
+#include "result/order.h"
+#include "stats/median.h"
+
+enum { BARS = 24, MOST_SERIES = 60, MOST_STEPS = 40, MOST_CAUSES = 3 };
+/* A history that moves by less than this share does not fill the bars' height. */
+#define FULL_HEIGHT_SHARE 0.2
+
+typedef struct {
+    const series_trend *trend;
+    const series_step *step;
+} trend_step;
+
+typedef struct {
+    const trend_array *trends;
+    trends_view view;
+    bool many_devices;
+    text_table table;
+    text cell;
+} trend_printer;
+
+void cli_append_sparkline(text *line, const double *values, size_t count) {
+    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    double heights[BARS];
+    double low = INFINITY;
+    double high = -INFINITY;
+    size_t used = count < BARS ? count : BARS;
+    double *copy = calloc(count + 1, sizeof *copy);
+    line->exhausted |= !copy;
+    for (size_t i = 0; copy && i < used; i++) {
+        size_t first = i * count / used;
+        size_t length = (i + 1) * count / used - first;
+        heights[i] = median_sorting(memcpy(copy, &values[first], length * sizeof *copy), length);
+        low = fmin(low, heights[i]);
+        high = fmax(high, heights[i]);
+    }
+    for (size_t i = 0; copy && i < used; i++) {
+        double share = (heights[i] - low) / fmax(high - low, FULL_HEIGHT_SHARE * fabs(low));
+        text_append(line, bars[share > 0 && share <= 1 ? lround(share * 7) : 0]);
+    }
+    free(copy);
+}
+
+static bool is_listed(const series_trend *trend, trends_view view) {
+    if (view.metric) {
+        return string_equal(view.metric, trend->series->metric);
+    }
+    bool headline =
+        !metric_find(trend->series->metric) || string_equal(trend->series->metric, "latency_ns");
+    return view.everything || headline || (trend->series->exact && trend->steps.count > 0);
+}
+
+static void append_device(text *to, const metric_series *series) {
+    text_format(to, "%s%s%s%s%s", series->device_kind, series->device_name ? " " : "",
+                series->device_name ? series->device_name : "", series->size ? " · " : "",
+                series->size ? series->size : "");
+}
+
+static void flush_cell(trend_printer *printer, text_tone tone) {
+    table_add(&printer->table, tone, "%s", text_string(&printer->cell));
+    printer->table.strings.exhausted |= printer->cell.exhausted;
+    text_clear(&printer->cell);
+}
+
+static void start_table(trend_printer *printer) {
+    printer->table = (text_table){0};
+    table_add_column(&printer->table, "result", ALIGN_LEFT);
+    if (printer->many_devices) {
+        table_add_column(&printer->table, "device", ALIGN_LEFT);
+    }
+    table_add_column(&printer->table, "metric", ALIGN_LEFT);
+}
+
+static void start_row(trend_printer *printer, const metric_series *series) {
+    table_add(&printer->table, TONE_PLAIN, "%s", series->title);
+    if (printer->many_devices) {
+        append_device(&printer->cell, series);
+        flush_cell(printer, TONE_PLAIN);
+    }
+    table_add(&printer->table, TONE_PLAIN, "%s%s", series->metric,
+              series->traced ? " (traced)" : "");
+}
+
+static void add_series_row(trend_printer *printer, const series_trend *trend) {
+    const metric_series *series = trend->series;
+    size_t count = series->points.count;
+    start_row(printer, series);
+    table_add(&printer->table, TONE_PLAIN, "%zu", count);
+    table_add(&printer->table, TONE_PLAIN, "%s",
+              metric_format(series->metric, series->points.items[count - 1].value).string);
+    double *values = pool_alloc(&printer->table.strings, count, sizeof *values);
+    for (size_t i = 0; values && i < count; i++) {
+        values[i] = series->points.items[i].value;
+    }
+    cli_append_sparkline(&printer->cell, values, values ? count : 0);
+    flush_cell(printer, TONE_PLAIN);
+    if (!series->exact && count < STEPS_FEWEST_POINTS) {
+        table_add(&printer->table, TONE_FAINT, "needs %d nights", STEPS_FEWEST_POINTS);
+    } else {
+        table_add(&printer->table, TONE_PLAIN, "%zu", trend->steps.count);
+    }
+}
+
+static void print_hidden(size_t hidden) {
+    if (hidden > 0) {
+        terminal_line(TONE_FAINT, "and %zu more: name a result, or add --all", hidden);
+    }
+}
+
+static status print_series(trend_printer *printer, failure *why) {
+    start_table(printer);
+    table_add_column(&printer->table, "nights", ALIGN_RIGHT);
+    table_add_column(&printer->table, "latest", ALIGN_RIGHT);
+    table_add_column(&printer->table, "trend", ALIGN_LEFT);
+    table_add_column(&printer->table, "steps", ALIGN_RIGHT);
+    size_t listed = 0;
+    size_t hidden = 0;
+    for (size_t i = 0; i < printer->trends->count; i++) {
+        const series_trend *trend = &printer->trends->items[i];
+        if (!is_listed(trend, printer->view)) {
+            continue;
+        }
+        if (listed++ < MOST_SERIES || printer->view.everything) {
+            add_series_row(printer, trend);
+        } else {
+            hidden++;
+        }
+    }
+    TRY(table_print(&printer->table, why));
+    print_hidden(hidden);
+    return STATUS_OK;
+}
+
+static void append_range(text *to, const run_summary *from, const run_summary *until) {
+    text_format(to, "%lld..%lld", (long long)from->id, (long long)until->id);
+    if (from->commit && string_equal(from->commit, until->commit)) {
+        text_format(to, " both at %s", cli_short_commit(from->commit).string);
+    } else if (from->commit && until->commit) {
+        text_format(to, " %s..%s", cli_short_commit(from->commit).string,
+                    cli_short_commit(until->commit).string);
+    }
+}
+
+static void append_causes(trend_printer *printer, trend_step at) {
+    size_t causes = 0;
+    bool has_counts = false;
+    for (size_t i = at.trend->first_sibling; i < at.trend->end_sibling; i++) {
+        const series_trend *other = &printer->trends->items[i];
+        const series_step *step = trend_count_step_at(at.trend, at.step, other);
+        const char *metric = other->series->metric;
+        has_counts |= other->series->exact;
+        if (step && causes++ < MOST_CAUSES) {
+            text_format(&printer->cell, "%s%s %s → %s", causes > 1 ? ", " : "", metric,
+                        metric_format(metric, step->before).string,
+                        metric_format(metric, step->after).string);
+        }
+    }
+    if (causes > MOST_CAUSES) {
+        text_format(&printer->cell, " and %zu more", causes - MOST_CAUSES);
+    } else if (causes == 0) {
+        text_append(&printer->cell, has_counts ? "unchanged" : "not measured");
+    }
+}
+
+static void add_step_row(trend_printer *printer, trend_step at) {
+    const metric_series *series = at.trend->series;
+    const series_point *first = &series->points.items[at.step->index];
+    bool worse = trend_step_is_worse(at.trend, at.step);
+    start_row(printer, series);
+    table_add(&printer->table, TONE_PLAIN, "%s → %s",
+              metric_format(series->metric, at.step->before).string,
+              metric_format(series->metric, at.step->after).string);
+    table_add(&printer->table, worse ? TONE_BAD : TONE_GOOD, "%s%s%s",
+              isfinite(at.step->change) ? units_change(at.step->change).string : "",
+              isfinite(at.step->change) ? " " : "", worse ? "worse" : "better");
+    append_range(&printer->cell, first[-1].run, first->run);
+    flush_cell(printer, TONE_PLAIN);
+    if (!series->exact) {
+        append_causes(printer, at);
+    }
+    flush_cell(printer, TONE_PLAIN);
+}
+
+static int newest_first(const void *left, const void *right) {
+    const trend_step *a = left;
+    const trend_step *b = right;
+    int order = number_order((double)b->trend->series->points.items[b->step->index].run->night,
+                             (double)a->trend->series->points.items[a->step->index].run->night);
+    return order ? order : (a->trend > b->trend) - (a->trend < b->trend);
+}
+
+static status print_steps(trend_printer *printer, failure *why) {
+    ARRAY(trend_step) steps = {0};
+    bool exhausted = false;
+    for (size_t i = 0; i < printer->trends->count; i++) {
+        const series_trend *trend = &printer->trends->items[i];
+        for (size_t s = 0; is_listed(trend, printer->view) && s < trend->steps.count; s++) {
+            exhausted |= !ARRAY_APPEND(&steps, ((trend_step){trend, &trend->steps.items[s]}));
+        }
+    }
+    ARRAY_SORT(&steps, newest_first);
+    terminal_line(TONE_PLAIN, "%s", "");
+    terminal_line(TONE_STRONG, steps.count > 0 ? "Steps, newest first" : "No step was found.");
+    size_t shown = printer->view.everything || steps.count < MOST_STEPS ? steps.count : MOST_STEPS;
+    size_t hidden = steps.count - shown;
+    if (shown > 0) {
+        start_table(printer);
+        table_add_column(&printer->table, "level", ALIGN_RIGHT);
+        table_add_column(&printer->table, "change", ALIGN_RIGHT);
+        table_add_column(&printer->table, "runs and commits", ALIGN_LEFT);
+        table_add_column(&printer->table, "counts there", ALIGN_LEFT);
+    }
+    for (size_t i = 0; i < shown; i++) {
+        add_step_row(printer, steps.items[i]);
+    }
+    ARRAY_FREE(&steps);
+    printer->table.strings.exhausted |= exhausted;
+    TRY(table_print(&printer->table, why));
+    print_hidden(hidden);
+    return STATUS_OK;
+}
+
+status cli_print_trends(const trend_array *trends, trends_view view, failure *why) {
+    trend_printer printer = {trends, view};
+    for (size_t i = 1; i < trends->count; i++) {
+        const metric_series *a = trends->items[i - 1].series;
+        const metric_series *b = trends->items[i].series;
+        printer.many_devices |= !string_equal(a->device_kind, b->device_kind) ||
+                                !string_equal(a->device_name, b->device_name) ||
+                                !string_equal(a->size, b->size);
+    }
+    if (trends->count > 0 && !printer.many_devices &&
+        !string_equal(trends->items[0].series->device_kind, "unknown")) {
+        append_device(&printer.cell, trends->items[0].series);
+        terminal_line(TONE_STRONG, "%s", text_string(&printer.cell));
+        text_clear(&printer.cell);
+    }
+    status outcome = print_series(&printer, why);
+    if (outcome == STATUS_OK) {
+        outcome = print_steps(&printer, why);
+    }
+    text_free(&printer.cell);
+    return outcome;
+}
