@@ -20,7 +20,7 @@ static const struct {
     [FIGURE_H2D_BYTES] = {"h2d_bytes", TRACE_SEES_TRANSFERS, ADDS_BYTES},
     [FIGURE_D2D_COPIES] = {"d2d_copies", TRACE_SEES_KERNELS},
     [FIGURE_PAGEABLE_COPIES] = {"pageable_copies", TRACE_SEES_TRANSFERS | TRACE_SEES_PAGING},
-    [FIGURE_MEMSETS] = {"memsets", TRACE_SEES_KERNELS},
+    [FIGURE_MEMSETS] = {"memsets", TRACE_SEES_MEMSETS},
     [FIGURE_HOST_SYNCS] = {"host_syncs", TRACE_SEES_CALLS},
     [FIGURE_SYNC_OPS] = {"sync_ops", TRACE_SEES_HOST_OPS},
     [FIGURE_SLOW_CONV_FALLBACKS] = {"slow_conv_fallbacks", TRACE_SEES_KERNELS},

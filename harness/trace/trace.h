@@ -30,11 +30,12 @@ enum {
     TRACE_SEES_HOST_OPS = 1 << 1, /* a framework's operators */
     TRACE_SEES_NODES = 1 << 2,
     TRACE_SEES_SUITE = 1 << 3,     /* library calls and the arena */
-    TRACE_SEES_KERNELS = 1 << 4,   /* with memsets and copies within the device */
+    TRACE_SEES_KERNELS = 1 << 4,   /* with copies within the device */
     TRACE_SEES_TRANSFERS = 1 << 5, /* uploads and downloads */
     TRACE_SEES_PAGING = 1 << 6,    /* whether a copy has a pageable end */
-    TRACE_SEES_DEVICE =
-        TRACE_SEES_CALLS | TRACE_SEES_KERNELS | TRACE_SEES_TRANSFERS | TRACE_SEES_PAGING,
+    TRACE_SEES_MEMSETS = 1 << 7,
+    TRACE_SEES_DEVICE = TRACE_SEES_CALLS | TRACE_SEES_KERNELS | TRACE_SEES_TRANSFERS |
+                        TRACE_SEES_PAGING | TRACE_SEES_MEMSETS,
 };
 
 /* Times stay within this on either side of zero, so that any difference fits 64 bits. */

@@ -12,10 +12,10 @@
 #include "base/files.h"
 #include "base/interrupt.h"
 #include "base/json.h"
+#include "trace/scratch.h"
 
 enum { FLUSH_BYTES = 1 << 16 };
 
-/* The draft has no name, so that nothing is left behind however the program ends. */
 struct trace_writer {
     const char *path;
     int draft;
@@ -58,22 +58,6 @@ static status check_writable(const char *path, failure *why) {
     return STATUS_OK;
 }
 
-static status open_draft(trace_writer *writer, failure *why) {
-    file_path folder;
-    file_path draft;
-    TRY(folder_create_temporary(&folder, why));
-    status outcome = path_format(&draft, why, "%s/trace", folder.string);
-    if (outcome == STATUS_OK) {
-        writer->draft = open(draft.string, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-        if (writer->draft < 0) {
-            outcome = FAIL(why, STATUS_UNAVAILABLE, "cannot create %s: %s", draft.string,
-                           strerror(errno));
-        }
-    }
-    folder_discard(folder.string);
-    return outcome;
-}
-
 status trace_writer_open(const char *path, trace_writer **writer, failure *why) {
     *writer = NULL;
     TRY(check_writable(path, why));
@@ -82,7 +66,7 @@ status trace_writer_open(const char *path, trace_writer **writer, failure *why) 
         return FAIL_MEMORY(why);
     }
     **writer = (trace_writer){.path = path, .draft = -1};
-    TRY(open_draft(*writer, why));
+    TRY(scratch_open(&(*writer)->draft, why));
     int copy = fcntl((*writer)->draft, F_DUPFD_CLOEXEC, 0);
     (*writer)->stream =
         copy < 0 ? NULL : gzdopen(copy, string_ends_with(path, ".gz") ? "w3" : "wT");
@@ -235,15 +219,15 @@ static status write_tracks(part_writer *out, const trace_part *part, failure *wh
 static void write_arguments(text *line, const trace_event *event) {
     const struct {
         const char *key;
-        uint64_t value;
-    } arguments[] = {{"correlation", event->correlation},
-                     {"bytes", (uint64_t)event->bytes},
+        int64_t value;
+    } arguments[] = {{"correlation", (int64_t)event->correlation},
+                     {"bytes", event->bytes},
                      {"flags", event->flags},
                      {"copies", event->copies}};
     size_t written = 0;
     for (size_t i = 0; i < COUNT_OF(arguments); i++) {
         if (arguments[i].value != 0) {
-            text_format(line, "%s\"%s\":%" PRIu64, written++ ? "," : ",\"args\":{",
+            text_format(line, "%s\"%s\":%" PRId64, written++ ? "," : ",\"args\":{",
                         arguments[i].key, arguments[i].value);
         }
     }

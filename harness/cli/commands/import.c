@@ -1,0 +1,83 @@
+#include "import/import.h"
+
+#include "cli/storing.h"
+#include "cli/tracing.h"
+
+static const cli_option options[] = {
+    {"name", "WORKLOAD", "what the results are called (default: from the file's name)", false},
+    {"higher-is-better", "MEASURE", "for a Bencher measure whose name does not say so", true},
+    {0},
+};
+
+typedef struct {
+    cli_tracing tracing;
+    run_record run;
+    string_array higher_is_better;
+} import_state;
+
+static status count_trace(void *context, const trace_part *part, event_trace *trace, failure *why) {
+    import_state *state = context;
+    return cli_tracing_add(&state->tracing, part, trace, &state->run, why);
+}
+
+static status import_and_store(const cli_args *args, import_state *state, failure *why) {
+    const char *name = cli_value(args, "name");
+    if (name) {
+        TRY(cli_check_workload_name(name, why));
+    }
+    TRY(cli_tracing_begin(args, &state->tracing, why));
+    const char *measure;
+    for (size_t i = 0; (measure = cli_value_at(args, "higher-is-better", i)) != NULL; i++) {
+        if (!ARRAY_APPEND(&state->higher_is_better, measure)) {
+            return FAIL_MEMORY(why);
+        }
+    }
+    TRY(cli_begin_run(args, "import", &state->run, why));
+    import_request request = {.paths = &args->operands,
+                              .name = name,
+                              .options = &state->tracing.options,
+                              .options_given = state->tracing.options_given,
+                              .higher_is_better = &state->higher_is_better,
+                              .take = count_trace,
+                              .context = state};
+    TRY(import_files(&request, &state->run, why));
+    if (!state->run.traced && (state->tracing.options_given || state->tracing.writer)) {
+        return FAIL(why, STATUS_BAD_INPUT,
+                    "--threads, --skip, --fold, --ignore and --trace-out need a trace, and these "
+                    "are finished results");
+    }
+    TRY(cli_tracing_finish(&state->tracing, why));
+    TRY(cli_store_run(args, &state->run, why));
+    return cli_print_run(args, &state->run, why);
+}
+
+static status run_import(cli_args *args, failure *why) {
+    import_state state = {0};
+    status outcome = import_and_store(args, &state, why);
+    cli_tracing_free(&state.tracing);
+    run_free(&state.run);
+    ARRAY_FREE(&state.higher_is_better);
+    return outcome;
+}
+
+const cli_command import_command = {
+    .name = "import",
+    .section = CLI_MEASURE,
+    .operands = "FILE...",
+    .summary = "store one run from existing traces or benchmark results",
+    .details =
+        "Reads traces of PyTorch's profiler, SQLite exports of Nsight Systems, profiles of\n"
+        "ONNX Runtime, what --trace-out wrote, results of vllm bench serve, and Bencher Metric\n"
+        "Format. The format and gzip are detected from the content. FILE may be - for standard\n"
+        "input. Several traces, or a folder of them, are the ranks of one job.\n"
+        "\n"
+        "A trace that is cut off or has lost events is stored as incomplete: no gate passes on "
+        "it.\n"
+        "\n"
+        "  kgate import --name train --skip ProfilerStep:1 trace.json.gz\n"
+        "  kgate import --name serve --fold 'decode=execute_context_0(*' traces/",
+    .options = {options, cli_tracing_options, cli_storing_options},
+    .fewest_operands = 1,
+    .most_operands = CLI_ANY_NUMBER,
+    .run = run_import,
+};

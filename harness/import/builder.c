@@ -1,0 +1,216 @@
+#include "import/builder.h"
+
+#include "base/text.h"
+#include "base/units.h"
+#include "import/bounds.h"
+#include "trace/classes.h"
+
+status builder_name(trace_builder *builder, const char *bytes, size_t length, name_id *name,
+                    failure *why) {
+    if (length > MOST_NAME_BYTES) {
+        return FAIL(why, STATUS_BAD_INPUT, "it has a name of more than %d MiB: %.40s...",
+                    MOST_NAME_BYTES >> 20, bytes);
+    }
+    *name = names_intern(&builder->trace.names, length > 0 ? bytes : "", length);
+    if (*name > MOST_NAMES) {
+        return FAIL(why, STATUS_BAD_INPUT, "it has more than %s different names",
+                    units_count(MOST_NAMES).string);
+    }
+    return *name != NO_NAME ? STATUS_OK : FAIL_MEMORY(why);
+}
+
+status builder_track(trace_builder *builder, trace_track track, uint32_t *index, failure *why) {
+    event_trace *trace = &builder->trace;
+    uint32_t *recent = &builder->recent_tracks[(uint64_t)track.thread % RECENT_TRACKS];
+    const trace_track *known = *recent < trace->tracks.count ? &trace->tracks.items[*recent] : NULL;
+    if (!known || known->thread != track.thread || known->process != track.process ||
+        known->device != track.device) {
+        int64_t key[] = {track.process, track.thread, track.device};
+        name_id id = names_intern(&builder->track_keys, (const char *)key, sizeof key);
+        if (id > MOST_TRACKS) {
+            return FAIL(why, STATUS_BAD_INPUT, "it has more than %s threads and streams",
+                        units_count(MOST_TRACKS).string);
+        }
+        if (id == NO_NAME || (id > trace->tracks.count && !ARRAY_APPEND(&trace->tracks, track))) {
+            return FAIL_MEMORY(why);
+        }
+        *recent = id - 1;
+    }
+    *index = *recent;
+    return STATUS_OK;
+}
+
+typedef struct {
+    uint64_t correlation;
+    int64_t start_ns, process;
+} launch_key;
+
+typedef ARRAY(launch_key) launch_keys;
+
+static int compare_launches(const void *left, const void *right) {
+    const launch_key *a = left;
+    const launch_key *b = right;
+    if (a->correlation != b->correlation) {
+        return a->correlation < b->correlation ? -1 : 1;
+    }
+    if (a->start_ns != b->start_ns) {
+        return a->start_ns < b->start_ns ? -1 : 1;
+    }
+    return (a->process > b->process) - (a->process < b->process);
+}
+
+/* The last call with the record's id that began before it, or else the first after. */
+static const launch_key *find_launch(const launch_keys *calls, const trace_event *record) {
+    launch_key wanted = {record->correlation, record->start_ns, INT64_MAX};
+    size_t low = 0;
+    size_t high = calls->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (compare_launches(&calls->items[middle], &wanted) <= 0) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    if (low > 0 && calls->items[low - 1].correlation == record->correlation) {
+        return &calls->items[low - 1];
+    }
+    return low < calls->count && calls->items[low].correlation == record->correlation
+               ? &calls->items[low]
+               : NULL;
+}
+
+/* Only traces that were merged from several processes need this. */
+static status follow_launches(trace_builder *builder, launch_keys *calls, failure *why) {
+    event_trace *trace = &builder->trace;
+    for (size_t i = 0; i < trace->events.count; i++) {
+        const trace_event *event = &trace->events.items[i];
+        launch_key key = {event->correlation, event->start_ns,
+                          trace->tracks.items[event->track].process};
+        if (event->kind == EVENT_API && key.correlation != 0 && !ARRAY_APPEND(calls, key)) {
+            return FAIL_MEMORY(why);
+        }
+    }
+    ARRAY_SORT(calls, compare_launches);
+    for (size_t i = 0; i < trace->events.count; i++) {
+        trace_event *event = &trace->events.items[i];
+        trace_track track = trace->tracks.items[event->track];
+        const launch_key *launch =
+            track.process == UNKNOWN_PROCESS ? find_launch(calls, event) : NULL;
+        if (launch) {
+            track.process = launch->process;
+            TRY(builder_track(builder, track, &event->track, why));
+        }
+    }
+    return STATUS_OK;
+}
+
+status builder_find_processes(trace_builder *builder, failure *why) {
+    event_trace *trace = &builder->trace;
+    int64_t lowest = INT64_MAX;
+    int64_t highest = INT64_MIN;
+    for (size_t i = 0; i < trace->tracks.count; i++) {
+        const trace_track *track = &trace->tracks.items[i];
+        if (track->device < 0) {
+            lowest = track->process < lowest ? track->process : lowest;
+            highest = track->process > highest ? track->process : highest;
+        }
+    }
+    if (lowest < highest) {
+        launch_keys calls = {0};
+        status outcome = follow_launches(builder, &calls, why);
+        ARRAY_FREE(&calls);
+        TRY(outcome);
+    }
+    for (size_t i = 0; i < trace->tracks.count; i++) {
+        if (trace->tracks.items[i].process == UNKNOWN_PROCESS) {
+            trace->tracks.items[i].process = lowest <= highest ? lowest : 0;
+        }
+    }
+    return STATUS_OK;
+}
+
+status builder_set_device(trace_builder *builder, const char *kind, const char *name,
+                          failure *why) {
+    if (kind && *kind) {
+        TRY(builder_name(builder, kind, strlen(kind), &builder->trace.device_kind, why));
+    }
+    if (name && *name) {
+        TRY(builder_name(builder, name, strlen(name), &builder->trace.device_name, why));
+    }
+    return STATUS_OK;
+}
+
+typedef struct {
+    size_t events_of_kind[EVENT_FRAME + 1];
+    bool calls_hip, calls_cuda, calls_launch;
+} trace_census;
+
+static status take_census(const event_trace *trace, trace_census *census, failure *why) {
+    bool *seen = calloc(names_limit(&trace->names), sizeof *seen);
+    if (!seen) {
+        return FAIL_MEMORY(why);
+    }
+    for (size_t i = 0; i < trace->events.count; i++) {
+        const trace_event *event = &trace->events.items[i];
+        census->events_of_kind[event->kind]++;
+        if (event->kind == EVENT_API && !seen[event->name]) {
+            const char *name = names_string(&trace->names, event->name);
+            seen[event->name] = true;
+            census->calls_hip |= string_starts_with(name, "hip");
+            census->calls_cuda |= string_starts_with(name, "cu");
+            census->calls_launch |= (name_classes(EVENT_API, name) & CLASS_LAUNCH) != 0;
+        }
+    }
+    free(seen);
+    return STATUS_OK;
+}
+
+status builder_infer(trace_builder *builder, failure *why) {
+    event_trace *trace = &builder->trace;
+    trace_census census = {0};
+    TRY(take_census(trace, &census, why));
+    const size_t *events = census.events_of_kind;
+    bool has_records = events[EVENT_KERNEL] + events[EVENT_COPY] + events[EVENT_MEMSET] > 0;
+    uint32_t device = events[EVENT_API] > 0 ? TRACE_SEES_DEVICE
+                      : has_records         ? TRACE_SEES_DEVICE & ~TRACE_SEES_CALLS
+                                            : 0;
+    if (census.calls_launch && !has_records) {
+        device = TRACE_SEES_CALLS;
+    }
+    if (census.calls_launch && events[EVENT_KERNEL] == 0) {
+        TRY(trace_note_loss(trace, why,
+                            "the trace has kernel launches but no record of any kernel; the "
+                            "profiler could not trace the GPU, or stopped too early"));
+    }
+    trace->sees |= builder->paging_unstated ? device & ~(uint32_t)TRACE_SEES_PAGING : device;
+    trace->sees |= events[EVENT_HOST_OP] > 0 ? TRACE_SEES_HOST_OPS : 0;
+    return builder_set_device(builder,
+                              census.calls_hip    ? "rocm"
+                              : census.calls_cuda ? "cuda"
+                                                  : NULL,
+                              NULL, why);
+}
+
+int builder_busiest_device(const trace_builder *builder) {
+    enum { MOST_DEVICES = 256 };
+    const event_trace *trace = &builder->trace;
+    size_t records[MOST_DEVICES] = {0};
+    for (size_t i = 0; i < trace->events.count; i++) {
+        int device = trace->tracks.items[trace->events.items[i].track].device;
+        if (device >= 0 && device < MOST_DEVICES) {
+            records[device]++;
+        }
+    }
+    int busiest = 0;
+    for (int device = 1; device < MOST_DEVICES; device++) {
+        busiest = records[device] > records[busiest] ? device : busiest;
+    }
+    return records[busiest] > 0 ? busiest : -1;
+}
+
+void builder_free(trace_builder *builder) {
+    trace_free(&builder->trace);
+    names_free(&builder->track_keys);
+    *builder = (trace_builder){0};
+}

@@ -1,0 +1,38 @@
+/* Builds a trace within the limits, and works out what its source could see. */
+#ifndef KGATE_IMPORT_BUILDER_H
+#define KGATE_IMPORT_BUILDER_H
+
+#include "trace/trace.h"
+
+/* For device work whose record does not name its host process. */
+#define UNKNOWN_PROCESS INT64_MIN
+
+enum { RECENT_TRACKS = 16 };
+
+/* A zeroed builder is empty. */
+typedef struct {
+    event_trace trace;
+    name_table track_keys;
+    uint32_t recent_tracks[RECENT_TRACKS];
+    bool paging_unstated; /* some upload or download does not say what host memory it used */
+} trace_builder;
+
+status builder_name(trace_builder *builder, const char *bytes, size_t length, name_id *name,
+                    failure *why);
+status builder_track(trace_builder *builder, trace_track track, uint32_t *index, failure *why);
+
+static inline status builder_add(trace_builder *builder, const trace_event *event, failure *why) {
+    return ARRAY_APPEND(&builder->trace.events, *event) ? STATUS_OK : FAIL_MEMORY(why);
+}
+
+/* Gives device work of UNKNOWN_PROCESS the process of its launch. */
+status builder_find_processes(trace_builder *builder, failure *why);
+/* Adds to `sees` what the events prove, notes a loss where launches have no records at all, and
+ * sets the device's kind from the API calls. */
+status builder_infer(trace_builder *builder, failure *why);
+status builder_set_device(trace_builder *builder, const char *kind, const char *name, failure *why);
+/* The device that has the most records, or -1. */
+int builder_busiest_device(const trace_builder *builder);
+void builder_free(trace_builder *builder);
+
+#endif

@@ -1,0 +1,191 @@
+/* Traces of PyTorch's profiler, in the schemas before and after 2022, and those of its autograd
+ * profiler, which have no categories. */
+#include <limits.h>
+
+#include "import/chrome/reader.h"
+
+enum { OPERATOR_OR_RANGE = -1, NOT_WANTED = -2 };
+
+#define CATEGORY(literal, kind)                                                                    \
+    { literal, sizeof(literal) - 1, kind }
+
+/* The commonest come first. */
+static const struct {
+    const char *name;
+    size_t length;
+    int kind;
+} categories[] = {
+    CATEGORY("cpu_op", EVENT_HOST_OP),        CATEGORY("cuda_runtime", EVENT_API),
+    CATEGORY("python_function", EVENT_FRAME), CATEGORY("kernel", EVENT_KERNEL),
+    CATEGORY("gpu_memcpy", EVENT_COPY),       CATEGORY("gpu_memset", EVENT_MEMSET),
+    CATEGORY("cuda_driver", EVENT_API),       CATEGORY("user_annotation", EVENT_RANGE),
+    CATEGORY("Operator", OPERATOR_OR_RANGE),  CATEGORY("Runtime", EVENT_API),
+    CATEGORY("Kernel", EVENT_KERNEL),         CATEGORY("Memcpy", EVENT_COPY),
+    CATEGORY("Memset", EVENT_MEMSET),
+};
+
+static const struct {
+    const char *word;
+    uint16_t flags;
+} directions[] = {
+    {"DtoD", EVENT_D2D},         {"HtoD", EVENT_H2D},           {"DtoH", EVENT_D2H},
+    {"PtoP", EVENT_D2D},         {"DeviceToDevice", EVENT_D2D}, {"HostToDevice", EVENT_H2D},
+    {"DeviceToHost", EVENT_D2H},
+};
+
+static bool starts_with(json_slice slice, const char *prefix) {
+    return slice.length >= strlen(prefix) && memcmp(slice.start, prefix, strlen(prefix)) == 0;
+}
+
+static int kind_of(const event_fields *fields) {
+    json_slice category = field(fields, FIELD_CAT);
+    json_slice name = field(fields, FIELD_NAME);
+    int kind = NOT_WANTED;
+    if (!category.start) {
+        /* Its "CUDA functions" are operators again, timed on the device. They are no kernels. */
+        kind =
+            SLICE_IS(field(fields, FIELD_PID), "CUDA functions") ? NOT_WANTED : OPERATOR_OR_RANGE;
+    }
+    for (size_t i = 0; category.start && kind == NOT_WANTED && i < COUNT_OF(categories); i++) {
+        if (category.length == categories[i].length &&
+            memcmp(category.start, categories[i].name, category.length) == 0) {
+            kind = categories[i].kind;
+        }
+    }
+    if (kind == OPERATOR_OR_RANGE) {
+        return starts_with(name, "aten::") ? EVENT_HOST_OP : EVENT_RANGE;
+    }
+    /* Some releases file the profiler's own steps under operators. */
+    return kind == EVENT_HOST_OP && starts_with(name, "ProfilerStep#") ? EVENT_RANGE : kind;
+}
+
+static void describe_copy(chrome_reader *reader, json_slice name, trace_event *event) {
+    for (size_t i = 0; i < COUNT_OF(directions); i++) {
+        if (json_slice_contains(name, directions[i].word)) {
+            event->flags |= directions[i].flags;
+            break;
+        }
+    }
+    if (json_slice_contains(name, "Pageable")) {
+        event->flags |= EVENT_PAGEABLE;
+    } else if (event->flags & (EVENT_H2D | EVENT_D2H) && !json_slice_contains(name, "Pinned") &&
+               !json_slice_contains(name, "Managed")) {
+        reader->builder.paging_unstated = true;
+    }
+}
+
+/* An absent number is 0, unless damage to the event may have taken it. */
+static bool read_number(const event_fields *fields, event_field which, int64_t *number) {
+    json_slice value = field(fields, which);
+    *number = 0;
+    if (!value.start) {
+        return !fields->salvaged;
+    }
+    return (json_slice_integer(value, number) && *number >= 0) || SLICE_IS(value, "N/A") ||
+           SLICE_IS(value, "null");
+}
+
+static status add_device_work(chrome_reader *reader, const event_fields *fields, trace_event *event,
+                              failure *why) {
+    json_slice name = field(fields, FIELD_NAME);
+    if (event->kind == EVENT_COPY) {
+        describe_copy(reader, name, event);
+    }
+    int64_t device = reader_identity(field(fields, FIELD_PID));
+    trace_track stream = {UNKNOWN_PROCESS, reader_identity(field(fields, FIELD_TID)),
+                          device >= 0 && device <= INT_MAX ? (int)device : 0};
+    TRY(builder_track(&reader->builder, stream, &event->track, why));
+    TRY(reader_name(reader, name, &event->name, why));
+    return builder_add(&reader->builder, event, why);
+}
+
+status kineto_event(chrome_reader *reader, const event_fields *fields, failure *why) {
+    int kind = kind_of(fields);
+    trace_event event = {.kind = (uint8_t)kind};
+    if (kind == NOT_WANTED || !reader_times(reader, fields, &event)) {
+        return STATUS_OK;
+    }
+    int64_t correlation = 0;
+    bool on_device = event_is_device_work(&event);
+    if (((on_device || kind == EVENT_API) &&
+         !read_number(fields, FIELD_CORRELATION, &correlation)) ||
+        (on_device && kind != EVENT_KERNEL && !read_number(fields, FIELD_BYTES, &event.bytes))) {
+        reader->unreadable++;
+        return STATUS_OK;
+    }
+    event.correlation = (uint64_t)correlation;
+    if (on_device) {
+        return add_device_work(reader, fields, &event, why);
+    }
+    if (kind == EVENT_RANGE && SLICE_IS(field(fields, FIELD_FINISHED), "false")) {
+        event.flags |= EVENT_CUT;
+    }
+    return reader_add_host(reader, fields, field(fields, FIELD_NAME), &event, why);
+}
+
+static status read_devices(chrome_reader *reader, json_slice list, failure *why) {
+    json_slice device;
+    for (bool first = true; json_slice_next(&list, first, NULL, &device); first = false) {
+        key_value pair = {reader_copy(reader, json_slice_member(device, "id")),
+                          reader_copy(reader, json_slice_member(device, "name"))};
+        if (reader->strings.exhausted || !ARRAY_APPEND(&reader->kineto.devices, pair)) {
+            return FAIL_MEMORY(why);
+        }
+    }
+    return STATUS_OK;
+}
+
+/* Nothing else is taken from the members: some hold the author's environment. */
+status kineto_member(chrome_reader *reader, json_slice key, json_slice value, failure *why) {
+    event_trace *trace = &reader->builder.trace;
+    int64_t rank;
+    if (SLICE_IS(key, "deviceProperties") || SLICE_IS(key, "computeProperties")) {
+        return read_devices(reader, value, why);
+    }
+    if (SLICE_IS(key, "distributedInfo") &&
+        json_slice_integer(json_slice_member(value, "rank"), &rank) && rank >= 0 &&
+        rank <= INT_MAX) {
+        trace->ranked = true;
+        trace->rank = (int)rank;
+        json_slice_integer(json_slice_member(value, "world_size"), &reader->job->world_size);
+    }
+    reader->kineto.rocm |=
+        SLICE_IS(key, "roctracer_version") || SLICE_IS(key, "hip_runtime_version");
+    if (SLICE_IS(key, "INFO") || SLICE_IS(key, "WARNING") || SLICE_IS(key, "ERROR")) {
+        reader->kineto.overflowed |= json_slice_contains(value, "Exceeded max GPU buffer count") ||
+                                     json_slice_contains(value, "CUPTI stopped early? = 1");
+    }
+    return STATUS_OK;
+}
+
+/* ROCm numbers its devices otherwise than the list does, so the first stands in. */
+static const char *device_name(const chrome_reader *reader) {
+    int64_t busiest = builder_busiest_device(&reader->builder);
+    for (size_t i = 0; i < reader->kineto.devices.count; i++) {
+        int64_t id;
+        if (string_to_integer(reader->kineto.devices.items[i].key, &id) && id == busiest) {
+            return reader->kineto.devices.items[i].value;
+        }
+    }
+    return reader->kineto.devices.count > 0 ? reader->kineto.devices.items[0].value : "";
+}
+
+status kineto_finish(chrome_reader *reader, failure *why) {
+    trace_builder *builder = &reader->builder;
+    TRY(builder_infer(builder, why));
+    if (reader->kineto.overflowed) {
+        TRY(trace_note_loss(&builder->trace, why,
+                            "%s: the profiler ran out of GPU buffers and stopped early; profile "
+                            "fewer steps",
+                            reader->job->title));
+    }
+    if (!(builder->trace.sees & TRACE_SEES_DEVICE)) {
+        return builder_set_device(builder, "cpu", NULL, why);
+    }
+    const char *name = device_name(reader);
+    const char *kind = builder->trace.device_kind != NO_NAME                    ? NULL
+                       : reader->kineto.rocm || string_starts_with(name, "AMD") ? "rocm"
+                       : string_starts_with(name, "Intel")                      ? "unknown"
+                                                                                : "cuda";
+    return builder_set_device(builder, kind, name, why);
+}

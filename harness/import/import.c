@@ -1,0 +1,211 @@
+#include "import/import.h"
+
+#include <inttypes.h>
+
+#include "import/importer.h"
+#include "import/paths.h"
+
+/* The first that recognises a file reads it. Any JSON may be a Chrome trace, so that comes last. */
+static const importer *const importers[] = {
+    &nsight_importer,
+    &vllm_importer,
+    &bencher_importer,
+    &chrome_importer,
+};
+
+#define MAGIC(literal) literal, sizeof(literal) - 1
+
+static const struct {
+    const char *magic;
+    size_t length;
+    const char *advice;
+} unreadable_formats[] = {
+    {MAGIC("\x28\xb5\x2f\xfd"), "it is packed with zstd; try: zstd -dc FILE | kgate import -"},
+    {MAGIC("\xfd"
+           "7zXZ"),
+     "it is packed with xz; try: xz -dc FILE | kgate import -"},
+    {MAGIC("BZh"), "it is packed with bzip2; try: bzip2 -dc FILE | kgate import -"},
+    {MAGIC("\x1f\x8b"), "it is gzipped twice; try: gzip -dc FILE | kgate import -"},
+    {MAGIC("PK\x03\x04"), "it is a zip archive; unpack it and import the folder"},
+    {MAGIC("\xff\xfe"), "it is UTF-16; try: iconv -f utf-16 -t utf-8 FILE | kgate import -"},
+    {MAGIC("\xfe\xff"), "it is UTF-16; try: iconv -f utf-16 -t utf-8 FILE | kgate import -"},
+    {MAGIC("version https://git-lfs"), "it is a Git LFS pointer; get the file with: git lfs pull"},
+};
+
+typedef struct {
+    int rank;
+    const char *title;
+} rank_owner;
+
+struct import_progress {
+    const import_path *file;
+    bool several; /* the files are ranks of one job */
+    ARRAY(rank_owner) ranks;
+    size_t traces;
+    int64_t world_size;
+    const char *with_kernels, *without_kernels; /* the title of one such file */
+};
+
+static const rank_owner *find_rank(const struct import_progress *progress, int rank) {
+    for (size_t i = 0; i < progress->ranks.count; i++) {
+        if (progress->ranks.items[i].rank == rank) {
+            return &progress->ranks.items[i];
+        }
+    }
+    return NULL;
+}
+
+/* As the trace says, or as its file's name does, or else the first that is free. */
+static status choose_rank(import_job *job, const event_trace *trace, int *rank, failure *why) {
+    struct import_progress *progress = job->progress;
+    *rank = trace->ranked ? trace->rank : path_rank(progress->file->path);
+    for (int candidate = 0; *rank < 0; candidate++) {
+        *rank = find_rank(progress, candidate) ? NO_RANK : candidate;
+    }
+    const rank_owner *owner = find_rank(progress, *rank);
+    if (owner) {
+        run_warn(job->run, "%s and %s are both rank %d, so their figures are added", owner->title,
+                 job->title, *rank);
+        return STATUS_OK;
+    }
+    rank_owner fresh = {*rank, job->title};
+    return ARRAY_APPEND(&progress->ranks, fresh) ? STATUS_OK : FAIL_MEMORY(why);
+}
+
+status import_deliver(import_job *job, const trace_part *part, event_trace *trace, failure *why) {
+    const import_request *request = job->request;
+    struct import_progress *progress = job->progress;
+    trace_part whole = part ? *part : (trace_part){.rank = NO_RANK};
+    if (!part || request->options_given) {
+        whole.counting.same_thread = request->options->same_thread;
+        whole.counting.skips = request->options->skips;
+        whole.counting.folds = request->options->folds;
+        whole.counting.ignores = request->options->ignores;
+    }
+    if (whole.is_suite) {
+        whole.counting.prefix = request->name;
+    } else if (!part || request->name) {
+        whole.counting.subject = job->workload;
+    }
+    if (progress->several && !whole.is_suite && whole.rank == NO_RANK) {
+        TRY(choose_rank(job, trace, &whole.rank, why));
+        *(trace->sees & TRACE_SEES_KERNELS ? &progress->with_kernels : &progress->without_kernels) =
+            job->title;
+    }
+    progress->traces++;
+    return request->take(request->context, &whole, trace, why);
+}
+
+status import_read_all(import_job *job, failure *why) {
+    while (!job->input->ended) {
+        TRY(input_extend(job->input, why));
+    }
+    return job->input->damage ? FAIL(why, STATUS_BAD_INPUT, "it %s", job->input->damage)
+                              : STATUS_OK;
+}
+
+static status refuse_report(const char *path, failure *why) {
+    text command = {0};
+    text_append(&command, "nsys export --type sqlite ");
+    text_append_shell_word(&command, string_equal(path, "-") ? "REPORT.nsys-rep" : path);
+    failure_set(why, "it is an Nsight Systems report; import the .sqlite file that this makes: %s",
+                text_string(&command));
+    text_free(&command);
+    return STATUS_BAD_INPUT;
+}
+
+static status explain_format(import_job *job, json_slice head, failure *why) {
+    const char *path = job->progress->file->path;
+    if (string_starts_with(head.start, "NVIDIA Tegra Profiler Report") ||
+        string_ends_with(path, ".nsys-rep") || string_ends_with(path, ".qdrep")) {
+        return refuse_report(path, why);
+    }
+    for (size_t i = 0; i < COUNT_OF(unreadable_formats); i++) {
+        if (head.length >= unreadable_formats[i].length &&
+            memcmp(head.start, unreadable_formats[i].magic, unreadable_formats[i].length) == 0) {
+            return FAIL(why, STATUS_BAD_INPUT, "%s", unreadable_formats[i].advice);
+        }
+    }
+    job->foreign = !path_suggests_trace(path);
+    if (job->input->damage) {
+        return FAIL(why, STATUS_BAD_INPUT, "it %s", job->input->damage);
+    }
+    if (json_skip_space(head.start) == job->input->end && job->input->ended) {
+        return FAIL(why, STATUS_BAD_INPUT, "it is empty; the profiler may not have been stopped");
+    }
+    enum { TAR_MAGIC_AT = 257 };
+    if (head.length > TAR_MAGIC_AT && string_starts_with(head.start + TAR_MAGIC_AT, "ustar")) {
+        return FAIL(why, STATUS_BAD_INPUT, "it is a tar archive; unpack it and import the folder");
+    }
+    return FAIL(why, STATUS_BAD_INPUT,
+                "it is not a PyTorch, Nsight Systems or ONNX Runtime trace, nor a vLLM or Bencher "
+                "result");
+}
+
+static status read_file(import_job *job, failure *why) {
+    TRY(input_open(job->progress->file->path, job->input, why));
+    json_slice head = {job->input->at, input_unread(job->input)};
+    for (size_t i = 0; i < COUNT_OF(importers); i++) {
+        if (importers[i]->recognises(head)) {
+            return importers[i]->read(job, why);
+        }
+    }
+    return explain_format(job, head, why);
+}
+
+static status import_file(import_job job, failure *why) {
+    const import_path *file = job.progress->file;
+    import_input input;
+    job.input = &input;
+    job.title = string_equal(file->path, "-") ? "standard input" : file->path;
+    status outcome = read_file(&job, why);
+    input_close(&input);
+    if (job.world_size > job.progress->world_size) {
+        job.progress->world_size = job.world_size;
+    }
+    if (outcome == STATUS_BAD_INPUT && job.foreign && file->from_folder) {
+        run_warn(job.run, "%s is no trace, and was left out", file->path);
+        return STATUS_OK;
+    }
+    if (outcome != STATUS_OK) {
+        failure_prefix(why, "%s", job.title);
+    }
+    return outcome;
+}
+
+static status check_whole(const import_request *request, const struct import_progress *progress,
+                          run_record *run, failure *why) {
+    if (progress->traces == 0 && run->results.count == 0) {
+        return FAIL(why, STATUS_BAD_INPUT, "the folder %s has no traces", request->paths->items[0]);
+    }
+    if (progress->several && progress->world_size > (int64_t)progress->ranks.count) {
+        run_warn(run, "the total covers %zu of the job's %" PRId64 " ranks", progress->ranks.count,
+                 progress->world_size);
+    }
+    if (progress->with_kernels && progress->without_kernels) {
+        run_warn(run, "%s saw no GPU, so the total has no GPU figures; import the others alone",
+                 progress->without_kernels);
+    }
+    return run_check_memory(run, why);
+}
+
+status import_files(const import_request *request, run_record *run, failure *why) {
+    import_paths paths;
+    struct import_progress progress = {0};
+    status outcome = paths_expand(request->paths, &paths, why);
+    import_job job = {.request = request,
+                      .run = run,
+                      .workload = request->name ? request->name : paths.workload,
+                      .progress = &progress};
+    for (size_t i = 0; outcome == STATUS_OK && i < paths.files.count; i++) {
+        progress.file = &paths.files.items[i];
+        progress.several = paths.files.count > 1 || progress.file->from_folder;
+        outcome = import_file(job, why);
+    }
+    if (outcome == STATUS_OK) {
+        outcome = check_whole(request, &progress, run, why);
+    }
+    ARRAY_FREE(&progress.ranks);
+    paths_free(&paths);
+    return outcome;
+}
