@@ -19,6 +19,10 @@ typedef struct {
     double before, after; /* `before` is NaN when nothing says what it was */
 } gate_change;
 
+typedef ARRAY(gate_change) gate_changes;
+
+#define NO_RESULT SIZE_MAX
+
 /* One limit on one result, or one fault of the run itself. */
 typedef struct {
     check_state state;
@@ -26,18 +30,22 @@ typedef struct {
     /* A rule's key ("max", "min", "max_ratio"...), "history", "output" (the answer was wrong),
      * "data" (something needed is missing) or "match" (a rule matched nothing). */
     const char *kind;
+    size_t result;       /* its index in the run, or NO_RESULT */
     const char *name;    /* the result's, or else the rule's pattern, or "run" */
     const char *title;   /* the name, with what tells the result from others of that name */
     const char *metric;  /* optional */
     const char *kernel;  /* optional: the rule's kernel pattern */
     double value, limit; /* NaN when there is none; ratios for a ratio, fractions for a change */
+    double bound;        /* the limit in the metric's own unit; NaN when there is none */
+    double excess;       /* how far beyond the limit, as a fraction of it; orders the checks */
+    bool ambiguous;      /* a warning that better evidence could turn into a failure */
     const char *shown_value, *shown_limit; /* "12", "<= 0.95×"; empty when there is none */
     const char *message;                   /* one line: what was found, and by how much */
     const char *reason;                    /* optional: the rule's own */
     const char *file;                      /* optional: where the rule is */
     int line;
-    ARRAY(gate_change) kernels, ranges; /* for a breach, largest change first */
-    const char *accept;                 /* optional: the command that accepts the breach */
+    gate_changes kernels, ranges; /* for a breach, largest change first */
+    const char *accept;           /* optional: the command that accepts the breach */
 } gate_check;
 
 /* A rule, or a skipped suite, that has nothing to say about this run. */
@@ -53,6 +61,7 @@ typedef struct {
     pool strings;
     gate_verdict verdict;
     size_t counts[CHECK_STATES];
+    bool suspect;             /* the night looks worse than its history, and awaits a second run */
     ARRAY(gate_check) checks; /* worst first */
     ARRAY(gate_unapplied) unapplied;
     string_array files; /* the rule files that were read */
@@ -64,14 +73,15 @@ typedef struct {
     const run_record *run;
     string_array rule_files; /* none: the built-in claims and the accepted files in baselines/ */
     const run_record *against;
-    run_store *history;        /* judge the run against this store's earlier nights too */
+    run_store *store;          /* the run's: rules may name any metric that it holds */
+    bool history;              /* judge the run against that store's earlier nights too */
     const char *branch;        /* the branch of those nights */
     const run_record *confirm; /* a second, separate run of the same night */
     const char *store_path;    /* for the commands in messages; NULL when it is the default */
 } gate_request;
 
-/* STATUS_OK whatever the verdict; a bad rule file is bad input. The caller frees `outcome`, also
- * after a failure. */
+/* STATUS_OK whatever the verdict, also with nothing to check; a bad rule file is bad input. The
+ * caller frees `outcome`, also after a failure. */
 status gate_judge(const gate_request *request, gate_outcome *outcome, failure *why);
 void gate_outcome_free(gate_outcome *outcome);
 
@@ -81,6 +91,9 @@ const char *check_state_name(check_state state);     /* "fail", "unknown", "warn
 void gate_append_summary(const gate_outcome *outcome, text *summary);
 /* Appends "gemm 3 -> 4 (+1)". `metric` gives the unit: the check's for a range, else "kernels". */
 void gate_append_change(const gate_change *change, const char *metric, text *line);
+/* Appends the first few of `check->kernels` or `check->ranges` in that form, joined by commas. */
+void gate_append_kernels(const gate_check *check, text *line);
+void gate_append_ranges(const gate_check *check, text *line);
 /* What `gate --json` prints. The caller releases it; NULL when out of memory. */
 json_t *gate_outcome_json(const gate_outcome *outcome);
 

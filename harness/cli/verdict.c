@@ -1,0 +1,136 @@
+#include "cli/verdict.h"
+
+#include "base/names.h"
+#include "cli/terminal.h"
+#include "gate/formats.h"
+
+enum { MOST_RESULTS = 25, MOST_CHECKS_OF_A_RESULT = 8, MOST_CAUSES = 12 };
+
+static const text_tone tones[CHECK_STATES] = {TONE_BAD, TONE_WARNING, TONE_WARNING, TONE_GOOD};
+
+static bool is_first_time(name_table *seen, const char *string) {
+    size_t limit = names_limit(seen);
+    name_id id = names_intern(seen, string, strlen(string));
+    return id == NO_NAME || id >= limit;
+}
+
+/* One regression breaches several limits, which then share their details. */
+static void print_detail(name_table *seen, const char *label, const char *value) {
+    if (value && *value && is_first_time(seen, value)) {
+        terminal_print(TONE_FAINT, "    %-8s ", label);
+        terminal_line(TONE_PLAIN, "%s", value);
+    }
+}
+
+static void print_check(const gate_check *check, name_table *seen) {
+    terminal_print(TONE_PLAIN, "  %s", check->message);
+    terminal_line(TONE_FAINT, check->file ? "  [%s:%d]" : "", check->file, check->line);
+    if (check->state == CHECK_PASS) {
+        return;
+    }
+    text line = {0};
+    gate_append_ranges(check, &line);
+    print_detail(seen, "ranges", text_string(&line));
+    text_clear(&line);
+    gate_append_kernels(check, &line);
+    print_detail(seen, "kernels", text_string(&line));
+    text_free(&line);
+    print_detail(seen, "reason", check->reason);
+}
+
+/* The checks of one state, from `first` on, that share its result. */
+static void print_result(const gate_check *first, const gate_check *end, bool verbose) {
+    static const char *const labels[] = {"FAIL", "UNKNOWN", "WARN", "PASS"};
+    terminal_print(tones[first->state], "%s ", labels[first->state]);
+    terminal_line(TONE_STRONG, "%s", first->title);
+    name_table seen = {0};
+    size_t count = 0;
+    for (const gate_check *check = first; check < end; check++) {
+        if (string_equal(check->title, first->title) &&
+            (++count <= MOST_CHECKS_OF_A_RESULT || verbose)) {
+            print_check(check, &seen);
+        }
+    }
+    if (count > MOST_CHECKS_OF_A_RESULT && !verbose) {
+        terminal_line(TONE_FAINT, "  and %zu more", count - MOST_CHECKS_OF_A_RESULT);
+    }
+    names_free(&seen);
+}
+
+static void print_checks(const gate_outcome *outcome, bool verbose) {
+    const gate_check *check = outcome->checks.items;
+    size_t results = 0;
+    for (size_t state = 0; state < (verbose ? CHECK_STATES : CHECK_PASS); state++) {
+        name_table seen = {0};
+        for (size_t left = outcome->counts[state]; left > 0; left--, check++) {
+            if (is_first_time(&seen, check->title) && (++results <= MOST_RESULTS || verbose)) {
+                print_result(check, check + left, verbose);
+            }
+        }
+        names_free(&seen);
+    }
+    if (results > MOST_RESULTS && !verbose) {
+        terminal_line(TONE_FAINT, "and %zu more results; --verbose lists them",
+                      results - MOST_RESULTS);
+    }
+}
+
+static void print_unapplied(const gate_outcome *outcome, bool verbose) {
+    const gate_unapplied *entries = outcome->unapplied.items;
+    name_table seen = {0};
+    size_t causes = 0;
+    for (size_t i = 0; i < outcome->unapplied.count; i++) {
+        if (verbose) {
+            terminal_line(TONE_FAINT,
+                          entries[i].file ? "not applicable: %s: %s  [%s:%d]"
+                                          : "not applicable: %s: %s",
+                          entries[i].match, entries[i].why, entries[i].file, entries[i].line);
+        } else if (is_first_time(&seen, entries[i].why) && ++causes <= MOST_CAUSES) {
+            size_t rules = 0;
+            for (size_t j = i; j < outcome->unapplied.count; j++) {
+                rules += entries[j].file && string_equal(entries[j].why, entries[i].why);
+            }
+            terminal_line(TONE_FAINT,
+                          rules ? "not applicable: %s (%zu rule%s)" : "not applicable: %s",
+                          entries[i].why, rules, rules > 1 ? "s" : "");
+        }
+    }
+    if (causes > MOST_CAUSES) {
+        terminal_line(TONE_FAINT, "not applicable: more rules; --verbose lists them");
+    }
+    names_free(&seen);
+}
+
+static void print_advice(const gate_outcome *outcome) {
+    name_table seen = {0};
+    bool by_hand = false;
+    for (size_t i = 0; i < outcome->checks.count; i++) {
+        const gate_check *check = &outcome->checks.items[i];
+        if (check->accept && is_first_time(&seen, check->accept)) {
+            terminal_line(TONE_PLAIN, "if this is intended: %s", check->accept);
+        }
+        by_hand |= check->state == CHECK_FAIL && check->file && !check->accept;
+    }
+    names_free(&seen);
+    if (by_hand) {
+        terminal_line(TONE_PLAIN, "a limit that was written by hand changes only in its file: "
+                                  "kgate accept leaves it alone");
+    }
+    for (size_t i = 0; i < outcome->notes.count; i++) {
+        terminal_line(TONE_PLAIN, "%s", outcome->notes.items[i]);
+    }
+}
+
+void cli_print_verdict(const gate_outcome *outcome, const run_record *run, bool verbose) {
+    static const text_tone verdict_tones[] = {TONE_BAD, TONE_WARNING, TONE_GOOD};
+    print_checks(outcome, verbose);
+    print_unapplied(outcome, verbose);
+    print_advice(outcome);
+    text line = {0};
+    gate_append_run_name(run, &line);
+    text_append(&line, ": ");
+    gate_append_summary(outcome, &line);
+    terminal_print(verdict_tones[outcome->verdict], "%s", gate_verdict_name(outcome->verdict));
+    terminal_line(TONE_PLAIN, ": %s", text_string(&line));
+    text_free(&line);
+}

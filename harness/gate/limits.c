@@ -1,0 +1,324 @@
+/* One limit on one result. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "gate/judge.h"
+#include "result/metric.h"
+
+/* 29/100 must meet a limit of 29%, whichever way each was rounded. */
+#define RATIO_SLACK 1e-12
+
+typedef struct {
+    gate_judgement *judge;
+    const gate_rule *rule;
+    const rule_limit *limit;
+    const run_result *result;
+    figure_query query;
+    result_figure figure;
+    const char *what; /* the metric, with the rule's kernel pattern */
+    gate_check check;
+    bool dropped; /* there is nothing to check after all */
+} limit_trial;
+
+static const char *shown(limit_trial *trial, double value) {
+    return judge_format(trial->judge, "%s", metric_format(trial->limit->metric, value).string);
+}
+
+static const char *shown_difference(limit_trial *trial, double difference) {
+    return judge_format(trial->judge, "%c%s", difference < 0 ? '-' : '+',
+                        shown(trial, fabs(difference)));
+}
+
+/* Holds an interval against a bound. */
+static check_state hold(double low, double high, double bound, bool upper) {
+    if (upper ? low > bound : high < bound) {
+        return CHECK_FAIL;
+    }
+    return (upper ? high <= bound : low >= bound) ? CHECK_PASS : CHECK_UNKNOWN;
+}
+
+static double excess_over(double value, double bound) {
+    double distance = fabs(value - bound);
+    double excess = bound == 0 ? INFINITY : distance / fabs(bound);
+    return isnan(excess) ? 0 : excess;
+}
+
+static void hold_figure(limit_trial *trial, double bound, double slack) {
+    bool upper = trial->limit->kind->upper;
+    trial->check.bound = bound;
+    trial->check.state =
+        hold(trial->figure.low, trial->figure.high, bound + (upper ? slack : -slack), upper);
+    if (trial->check.state == CHECK_FAIL) {
+        trial->check.excess = excess_over(trial->figure.value, bound);
+    }
+}
+
+static const char *standing(const limit_trial *trial) {
+    if (trial->check.state == CHECK_FAIL) {
+        return trial->limit->kind->upper ? "above" : "below";
+    }
+    return trial->check.state == CHECK_PASS ? "within" : "against";
+}
+
+static void cannot_judge(limit_trial *trial, const char *cause) {
+    trial->check.state = CHECK_UNKNOWN;
+    trial->check.message =
+        judge_format(trial->judge, "%s of %s: %s", trial->limit->kind->key, trial->what, cause);
+}
+
+/* For a figure that the run need not have, which `optional` excuses. */
+static void lacks_figure(limit_trial *trial, bool excused, const char *cause) {
+    cannot_judge(trial, cause);
+    if (excused || trial->rule->optional) {
+        judge_add_unapplied(trial->judge, trial->rule, trial->check.title, cause);
+        trial->dropped = true;
+    }
+}
+
+static void add_doubt(limit_trial *trial) {
+    if (trial->check.state == CHECK_UNKNOWN && trial->figure.doubt) {
+        trial->check.message =
+            judge_format(trial->judge, "%s; %s", trial->check.message, trial->figure.doubt);
+    }
+}
+
+static void try_absolute(limit_trial *trial) {
+    gate_check *check = &trial->check;
+    bool upper = trial->limit->kind->upper;
+    hold_figure(trial, check->limit, 0);
+    check->value = trial->figure.value;
+    check->shown_value = shown(trial, check->value);
+    bool breach = check->state == CHECK_FAIL;
+    check->message =
+        judge_format(trial->judge, "%s is %s%s%s, %s the %s of %s%s", trial->what,
+                     breach && trial->figure.high > trial->figure.value && upper ? "at least " : "",
+                     check->shown_value, trial->figure.basis, standing(trial),
+                     upper ? "maximum" : "minimum", shown(trial, check->limit),
+                     breach ? judge_format(trial->judge, " (%s)",
+                                           shown_difference(trial, check->value - check->limit))
+                            : "");
+    add_doubt(trial);
+    if (trial->rule->accepted && upper && check->state == CHECK_PASS &&
+        check->value < check->limit && !metric_is_timing(check->metric)) {
+        trial->judge->contexts[check->result].improved = true;
+    }
+}
+
+/* Leaves `comparison->pairs` at 0 when the metric has no paired samples. */
+static status compare_samples(const limit_trial *trial, const run_result *baseline,
+                              paired_comparison *comparison) {
+    const run_result *result = trial->result;
+    bool wall = string_equal(trial->limit->metric, "latency_ns");
+    *comparison = wall ? result->against_baseline : (paired_comparison){0};
+    bool sampled = wall || string_equal(trial->limit->metric, "device_time_ns");
+    if (!sampled || !baseline || comparison->pairs > 0) {
+        return STATUS_OK;
+    }
+    size_t most = result->samples.count < baseline->samples.count ? result->samples.count
+                                                                  : baseline->samples.count;
+    double *times = calloc(2 * most + 1, sizeof *times);
+    if (!times) {
+        return FAIL_MEMORY(trial->judge->why);
+    }
+    size_t pairs = 0;
+    for (size_t i = 0; i < most; i++) {
+        result_sample a = baseline->samples.items[i];
+        result_sample b = result->samples.items[i];
+        times[pairs] = wall ? a.wall_ns : a.device_ns;
+        times[most + pairs] = wall ? b.wall_ns : b.device_ns;
+        pairs += times[pairs] > 0 && times[most + pairs] > 0;
+    }
+    /* The run chose when to stop by looking at these rounds, so its stricter alpha holds. */
+    double alpha =
+        result->against_baseline.pairs > 0 ? result->against_baseline.alpha : PAIRED_ALPHA;
+    status outcome =
+        paired_compare(times, times + most, pairs, alpha, comparison, trial->judge->why);
+    free(times);
+    return outcome;
+}
+
+static void try_paired_ratio(limit_trial *trial, const paired_comparison *paired) {
+    gate_check *check = &trial->check;
+    check->value = paired->ratio;
+    check->shown_value = judge_format(trial->judge, "%s", units_factor(paired->ratio).string);
+    check->bound = trial->figure.value / paired->ratio * check->limit;
+    check->state = hold(paired->low, paired->high, check->limit, trial->limit->kind->upper);
+    const char *interval = isfinite(paired->high) ? judge_format(trial->judge, "%.3f to %.3f",
+                                                                 paired->low, paired->high)
+                                                  : "no interval";
+    bool inconclusive = check->state == CHECK_UNKNOWN;
+    check->message = judge_format(
+        trial->judge, "%s is %s the baseline's (%s over %zu pairs), %s the limit of %g×",
+        trial->what, check->shown_value, interval, paired->pairs,
+        inconclusive ? "inconclusive against" : standing(trial), check->limit);
+    check->excess = check->state == CHECK_FAIL ? excess_over(check->value, check->limit) : 0;
+    check->state = inconclusive ? CHECK_WARN : check->state;
+    check->ambiguous = inconclusive;
+}
+
+/* One time from each side shows no regression, whatever their ratio. */
+static void soften_timing(limit_trial *trial, const char *advice) {
+    if (trial->check.state == CHECK_FAIL && metric_is_timing(trial->limit->metric)) {
+        trial->check.state = CHECK_WARN;
+        trial->check.ambiguous = true;
+        trial->check.message = judge_format(trial->judge, "%s; %s", trial->check.message, advice);
+    }
+}
+
+static status try_ratio(limit_trial *trial) {
+    gate_judgement *judge = trial->judge;
+    gate_check *check = &trial->check;
+    const run_result *baseline = run_find_baseline(judge->run, trial->result);
+    paired_comparison paired;
+    TRY(compare_samples(trial, baseline, &paired));
+    if (baseline != trial->result && paired.pairs > 0) {
+        try_paired_ratio(trial, &paired);
+        return STATUS_OK;
+    }
+    if (!baseline || baseline == trial->result) {
+        bool unasked = trial->rule->by_default && trial->result->variant &&
+                       !run_view_asked_for_variant(&judge->view, "baseline");
+        lacks_figure(trial, unasked || (baseline && strchr(trial->rule->match, '*')),
+                     baseline ? "it is the baseline itself"
+                     : trial->result->variant
+                         ? "the run has no baseline variant of it"
+                         : "a workload has no baseline variant; use max_increase and --against");
+        return STATUS_OK;
+    }
+    result_figure base;
+    TRY(figure_read(judge->run, baseline, &trial->query, &base, judge->why));
+    if (base.doubt) {
+        cannot_judge(trial, judge_format(judge, "in the baseline, %s", base.doubt));
+        return STATUS_OK;
+    }
+    double bound = base.value * check->limit;
+    hold_figure(trial, bound, fabs(bound) * RATIO_SLACK);
+    check->value = trial->figure.value / base.value;
+    check->shown_value =
+        isfinite(check->value) ? judge_format(judge, "%s", units_factor(check->value).string) : "";
+    check->message =
+        judge_format(judge, "%s is %s%s and the baseline's %s%s%s%s, %s the limit of %g×",
+                     trial->what, shown(trial, trial->figure.value), trial->figure.basis,
+                     shown(trial, base.value), *check->shown_value ? " (" : "", check->shown_value,
+                     *check->shown_value ? ")" : "", standing(trial), check->limit);
+    add_doubt(trial);
+    soften_timing(trial, "without paired samples that is inconclusive");
+    return STATUS_OK;
+}
+
+static void hold_change(limit_trial *trial, double before) {
+    gate_judgement *judge = trial->judge;
+    gate_check *check = &trial->check;
+    const rule_limit *limit = trial->limit;
+    double sign = limit->kind->upper ? 1 : -1;
+    double allowed = limit->relative ? fabs(before) * limit->value : limit->value;
+    hold_figure(trial, before + sign * allowed, fabs(allowed) * RATIO_SLACK);
+    double difference = trial->figure.value - before;
+    double fraction = difference == 0 ? 0 : difference / fabs(before);
+    const char *amount = shown_difference(trial, difference);
+    const char *share =
+        isfinite(fraction) ? judge_format(judge, "%s", units_change(fraction).string) : "up from 0";
+    check->value = difference == 0 ? 0 : sign * (limit->relative ? fraction : difference);
+    check->shown_value = limit->relative ? share : amount;
+    check->message = judge_format(
+        judge, "%s is %s%s and was %s in run %" PRId64 " (%s, %s), %s the limit of %s", trial->what,
+        shown(trial, trial->figure.value), trial->figure.basis, shown(trial, before),
+        judge->request->against->id, amount, share, standing(trial), check->shown_limit + 3);
+    add_doubt(trial);
+    soften_timing(trial, "one run against another is too noisy to fail on: see --history and ab");
+}
+
+static status try_change(limit_trial *trial) {
+    gate_judgement *judge = trial->judge;
+    const run_record *against = judge->request->against;
+    const run_result *other = judge->contexts[trial->check.result].against;
+    if (!against || !other) {
+        lacks_figure(trial, false,
+                     against
+                         ? judge_format(judge, "run %" PRId64 " has no such result", against->id)
+                         : "it needs --against RUN");
+        return STATUS_OK;
+    }
+    if (metric_is_timing(trial->limit->metric) && against->traced != judge->run->traced) {
+        cannot_judge(trial, "a traced time is never compared with an untraced one");
+        return STATUS_OK;
+    }
+    result_figure before;
+    TRY(figure_read(against, other, &trial->query, &before, judge->why));
+    if (before.doubt) {
+        cannot_judge(trial,
+                     judge_format(judge, "in run %" PRId64 ", %s", against->id, before.doubt));
+    } else {
+        hold_change(trial, before.value);
+    }
+    return STATUS_OK;
+}
+
+static const char *show_limit(limit_trial *trial) {
+    const rule_limit *limit = trial->limit;
+    const char *relation = limit->kind->upper ? "<=" : ">=";
+    double signed_value = (limit->kind->upper ? limit->value : -limit->value) + 0.0;
+    if (limit->kind->origin == FROM_ZERO) {
+        return judge_format(trial->judge, "%s %s", relation, shown(trial, limit->value));
+    }
+    if (limit->kind->origin == FROM_BASELINE) {
+        return judge_format(trial->judge, "%s %g×", relation, limit->value);
+    }
+    return limit->relative ? judge_format(trial->judge, "%s %+g%%", relation, signed_value * 100)
+                           : judge_format(trial->judge, "%s %s", relation,
+                                          shown_difference(trial, signed_value));
+}
+
+static status conclude(limit_trial *trial) {
+    gate_check *check = &trial->check;
+    const metric_info *metric = metric_find(check->metric);
+    status outcome = STATUS_OK;
+    if (check->state == CHECK_FAIL || check->ambiguous) {
+        outcome = judge_explain(trial->judge, trial->limit->kind, &trial->query, check);
+    }
+    if (check->state == CHECK_FAIL && trial->rule->accepted && !trial->rule->kernel &&
+        trial->limit->kind == &limit_kinds[LIMIT_MAX] && metric && metric->exact) {
+        check->accept = judge_accept_command(trial->judge, trial->rule->file, true);
+    }
+    if (check->level == LEVEL_WARN) {
+        check->state = check->state == CHECK_FAIL ? CHECK_WARN : check->state;
+        check->ambiguous = false;
+    }
+    judge_add(trial->judge, check);
+    return outcome;
+}
+
+status judge_limit(gate_judgement *judge, const gate_rule *rule, const rule_limit *limit,
+                   size_t result) {
+    const limit_kind *kind = limit->kind;
+    bool median = rule->per == PER_UNSAID && kind->origin == FROM_OTHER_RUN;
+    limit_trial trial = {
+        .judge = judge,
+        .rule = rule,
+        .limit = limit,
+        .result = &judge->run->results.items[result],
+        .query = {limit->metric, rule->kernel, median ? PER_MEDIAN : rule->per, kind->upper},
+        .check = judge_new_check(judge, kind->key, result, rule),
+    };
+    trial.check.metric = judge_format(judge, "%s", limit->metric);
+    trial.check.line = limit->line;
+    trial.check.limit = limit->value;
+    trial.check.shown_limit = show_limit(&trial);
+    trial.what = rule->kernel ? judge_format(judge, "%s of \"%s\"", limit->metric, rule->kernel)
+                              : trial.check.metric;
+    TRY(figure_read(judge->run, trial.result, &trial.query, &trial.figure, judge->why));
+    if (judge->outcome->strings.exhausted) {
+        return FAIL_MEMORY(judge->why);
+    }
+    if (isnan(trial.figure.value) && rule->by_default && judge->view.untimed &&
+        metric_is_timing(limit->metric)) {
+        lacks_figure(&trial, true, "the run asked for no timing");
+    } else if (isnan(trial.figure.value)) {
+        cannot_judge(&trial, trial.figure.doubt ? trial.figure.doubt : "it is not a number");
+    } else if (kind->origin == FROM_ZERO) {
+        try_absolute(&trial);
+    } else {
+        TRY(kind->origin == FROM_BASELINE ? try_ratio(&trial) : try_change(&trial));
+    }
+    return trial.dropped ? STATUS_OK : conclude(&trial);
+}

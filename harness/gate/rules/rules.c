@@ -1,0 +1,390 @@
+#include "gate/rules/rules.h"
+
+#include <stdio.h>
+
+#include "base/files.h"
+#include "gate/rules/fields.h"
+#include "gate/rules/number.h"
+#include "result/metric.h"
+
+const limit_kind limit_kinds[LIMIT_KINDS] = {
+    {"max", FROM_ZERO, true},
+    {"min", FROM_ZERO, false},
+    {"max_ratio", FROM_BASELINE, true},
+    {"min_ratio", FROM_BASELINE, false},
+    {"max_increase", FROM_OTHER_RUN, true},
+    {"max_decrease", FROM_OTHER_RUN, false},
+};
+
+static const char *const per_names[] = {"instance", "median", "total", NULL};
+
+static status read_pattern(field_reader *reader, const map_field *field, const char **pattern) {
+    static const char *const curly_quotes[] = {"“", "‘", "„"};
+    TRY(field_string(reader, field, pattern));
+    if (!**pattern) {
+        return FAIL_AT(reader->why, reader->file, field->line, "%s is empty", field->key);
+    }
+    for (size_t i = 0; !field->value->quoted && i < COUNT_OF(curly_quotes); i++) {
+        if (string_starts_with(*pattern, curly_quotes[i])) {
+            return FAIL_AT(reader->why, reader->file, field->line,
+                           "%s is in curly quotes; YAML needs straight ones", field->key);
+        }
+    }
+    return STATUS_OK;
+}
+
+static status read_match(field_reader *reader, const map_field *field, gate_rule *rule) {
+    return read_pattern(reader, field, &rule->match);
+}
+
+static status read_kernel(field_reader *reader, const map_field *field, gate_rule *rule) {
+    return read_pattern(reader, field, &rule->kernel);
+}
+
+static status read_device_name(field_reader *reader, const map_field *field, gate_rule *rule) {
+    return read_pattern(reader, field, &rule->device_name);
+}
+
+static status read_reason(field_reader *reader, const map_field *field, gate_rule *rule) {
+    return node_is_empty(field->value) ? STATUS_OK : field_string(reader, field, &rule->reason);
+}
+
+static status read_literal(field_reader *reader, const map_field *field, gate_rule *rule) {
+    return field_flag(reader, field, &rule->literal);
+}
+
+static status read_optional(field_reader *reader, const map_field *field, gate_rule *rule) {
+    return field_flag(reader, field, &rule->optional);
+}
+
+static status read_accepted(field_reader *reader, const map_field *field, gate_rule *rule) {
+    return field_flag(reader, field, &rule->accepted);
+}
+
+/* A mistyped filter would switch its rule off for ever, so only known values pass. */
+static status read_device(field_reader *reader, const map_field *field, gate_rule *rule) {
+    static const char *const kinds[] = {"cuda", "cpu", "rocm", "unknown", NULL};
+    size_t index = 0;
+    TRY(field_choice(reader, field, kinds, &index));
+    rule->device = kinds[index];
+    return STATUS_OK;
+}
+
+static status read_size(field_reader *reader, const map_field *field, gate_rule *rule) {
+    static const char *const sizes[] = {"smoke", "full", NULL};
+    size_t index = 0;
+    TRY(field_choice(reader, field, sizes, &index));
+    rule->size = sizes[index];
+    return STATUS_OK;
+}
+
+static status read_per(field_reader *reader, const map_field *field, gate_rule *rule) {
+    size_t index = 0;
+    TRY(field_choice(reader, field, per_names, &index));
+    rule->per = (rule_per)(PER_INSTANCE + index);
+    return STATUS_OK;
+}
+
+static status read_level(field_reader *reader, const map_field *field, gate_rule *rule) {
+    size_t index = 0;
+    TRY(field_choice(reader, field, (const char *const[]){"fail", "warn", NULL}, &index));
+    rule->level = (gate_level)index;
+    return STATUS_OK;
+}
+
+static status read_rank(field_reader *reader, const map_field *field, gate_rule *rule) {
+    const char *typed = NULL;
+    TRY(field_string(reader, field, &typed));
+    int64_t rank = NO_RANK;
+    if (!word_equal(typed, "none") &&
+        (!string_to_integer(typed, &rank) || rank < 0 || rank > INT32_MAX)) {
+        return FAIL_AT(reader->why, reader->file, field->line,
+                       "rank must be a whole number from 0, or none, not '%.80s'", typed);
+    }
+    rule->rank = (int)rank;
+    return STATUS_OK;
+}
+
+typedef status field_taker(field_reader *reader, const map_field *field, gate_rule *rule);
+
+static status take_fields(field_reader *reader, const map_field *map, const char *what,
+                          bool exact_keys, field_taker *take, gate_rule *rule) {
+    map_fields fields = {0};
+    status outcome = fields_of_map(reader, map, what, exact_keys, &fields);
+    for (size_t i = 0; outcome == STATUS_OK && i < fields.count; i++) {
+        outcome = take(reader, &fields.items[i], rule);
+    }
+    ARRAY_FREE(&fields);
+    return outcome;
+}
+
+static status take_param(field_reader *reader, const map_field *field, gate_rule *rule) {
+    if (word_equal(field->key, "default") && node_is_empty(field->value)) {
+        rule->default_params = true;
+        return STATUS_OK;
+    }
+    key_value param = {.key = pool_copy(reader->strings, field->key)};
+    TRY(field_string(reader, field, &param.value));
+    return param.key && ARRAY_APPEND(&rule->params, param) ? STATUS_OK : FAIL_MEMORY(reader->why);
+}
+
+static int compare_params(const void *a, const void *b) {
+    return strcmp(((const key_value *)a)->key, ((const key_value *)b)->key);
+}
+
+static status read_params(field_reader *reader, const map_field *field, gate_rule *rule) {
+    if (word_equal(field->value->string, "default")) {
+        rule->default_params = true;
+        return STATUS_OK;
+    }
+    TRY(take_fields(reader, field, "default, or a map such as {images: 5}", true, take_param,
+                    rule));
+    ARRAY_SORT(&rule->params, compare_params);
+    return STATUS_OK;
+}
+
+static status take_kernel_count(field_reader *reader, const map_field *field, gate_rule *rule) {
+    kernel_count kernel = {.name = pool_copy(reader->strings, field->key)};
+    if (!string_to_real(field->value->string, &kernel.count) || kernel.count < 0) {
+        return FAIL_AT(reader->why, reader->file, field->line,
+                       "the count of %.80s must be a number", field->key);
+    }
+    return kernel.name && ARRAY_APPEND(&rule->kernels, kernel) ? STATUS_OK
+                                                               : FAIL_MEMORY(reader->why);
+}
+
+static status read_launched(field_reader *reader, const map_field *field, gate_rule *rule) {
+    rule->has_kernels = true;
+    TRY(take_fields(reader, field, "a map of kernels to counts", true, take_kernel_count, rule));
+    kernel_counts_sort(&rule->kernels);
+    return STATUS_OK;
+}
+
+static status take_limit(field_reader *reader, const map_field *field, const limit_kind *kind,
+                         gate_rule *rule) {
+    rule_limit limit = {.kind = kind, .line = field->line};
+    for (const metric_info *metric = metric_table; metric->name; metric++) {
+        limit.metric = word_equal(field->key, metric->name) ? metric->name : limit.metric;
+    }
+    limit.metric = limit.metric ? limit.metric : pool_copy(reader->strings, field->key);
+    if (!limit.metric) {
+        return FAIL_MEMORY(reader->why);
+    }
+    const char *typed = NULL;
+    TRY(field_string(reader, field, &typed));
+    if (limit_read_number(typed, &limit, reader->why) != STATUS_OK) {
+        failure_prefix(reader->why, "%s:%d", reader->file, field->line);
+        return STATUS_BAD_INPUT;
+    }
+    return ARRAY_APPEND(&rule->limits, limit) ? STATUS_OK : FAIL_MEMORY(reader->why);
+}
+
+static status read_limits(field_reader *reader, const map_field *field, const limit_kind *kind,
+                          gate_rule *rule) {
+    map_fields fields = {0};
+    status outcome =
+        fields_of_map(reader, field, "a map of metrics such as {kernels: 12}", false, &fields);
+    if (outcome == STATUS_OK && fields.count == 0) {
+        outcome = FAIL_AT(reader->why, reader->file, field->line, "%s names no metric", kind->key);
+    }
+    for (size_t i = 0; outcome == STATUS_OK && i < fields.count; i++) {
+        outcome = take_limit(reader, &fields.items[i], kind, rule);
+    }
+    ARRAY_FREE(&fields);
+    return outcome;
+}
+
+static const struct {
+    const char *key;
+    field_taker *read;
+} rule_keys[] = {
+    {"match", read_match},       {"literal", read_literal},
+    {"device", read_device},     {"device_name", read_device_name},
+    {"size", read_size},         {"params", read_params},
+    {"rank", read_rank},         {"kernel", read_kernel},
+    {"per", read_per},           {"level", read_level},
+    {"reason", read_reason},     {"optional", read_optional},
+    {"accepted", read_accepted}, {"launched", read_launched},
+};
+
+static status take_rule_field(field_reader *reader, const map_field *field, gate_rule *rule) {
+    const char *near = NULL;
+    for (size_t i = 0; i < LIMIT_KINDS; i++) {
+        if (word_equal(field->key, limit_kinds[i].key)) {
+            return read_limits(reader, field, &limit_kinds[i], rule);
+        }
+        near =
+            !near && string_resembles(field->key, limit_kinds[i].key) ? limit_kinds[i].key : near;
+    }
+    for (size_t i = 0; i < COUNT_OF(rule_keys); i++) {
+        if (word_equal(field->key, rule_keys[i].key)) {
+            return rule_keys[i].read(reader, field, rule);
+        }
+        near = !near && string_resembles(field->key, rule_keys[i].key) ? rule_keys[i].key : near;
+    }
+    if (metric_find(field->key)) {
+        return field_unknown(reader, field, "a metric goes under a limit such as max");
+    }
+    char suggestion[64];
+    snprintf(suggestion, sizeof suggestion, "did you mean %s?", near ? near : "");
+    return field_unknown(reader, field, near ? suggestion : NULL);
+}
+
+static status check_rule(const gate_rule *rule, failure *why) {
+    if (!rule->match) {
+        return FAIL_AT(why, rule->file, rule->line, "this rule has no match");
+    }
+    if (rule->limits.count == 0) {
+        return FAIL_AT(why, rule->file, rule->line,
+                       "this rule has no limit; give it max, min, max_ratio or max_increase");
+    }
+    for (size_t i = 0; rule->kernel && i < rule->limits.count; i++) {
+        const rule_limit *limit = &rule->limits.items[i];
+        if (!string_equal(limit->metric, "kernels") &&
+            !string_equal(limit->metric, "kernel_time_ns")) {
+            return FAIL_AT(why, rule->file, limit->line,
+                           "a rule with `kernel` can limit kernels and kernel_time_ns, not %.80s",
+                           limit->metric);
+        }
+    }
+    return STATUS_OK;
+}
+
+static status read_rules(field_reader *reader, const map_field *field, rule_set *set) {
+    const document_node *list = field->value;
+    if (list->kind != NODE_LIST && !node_is_empty(list)) {
+        return FAIL_AT(reader->why, reader->file, field->line,
+                       "rules must be a list: start each rule with '- '");
+    }
+    for (size_t i = 0; i < list->count; i++) {
+        const document_node *node = list->children[i];
+        gate_rule *rule = ARRAY_PUSH(&set->rules);
+        if (!rule) {
+            return FAIL_MEMORY(reader->why);
+        }
+        *rule = (gate_rule){
+            .file = reader->file, .line = node->line, .span = node->span, .rank = ANY_RANK};
+        TRY(take_fields(reader, &(map_field){"a rule", node->line, node},
+                        "a map with match and a limit", false, take_rule_field, rule));
+        TRY(check_rule(rule, reader->why));
+    }
+    return STATUS_OK;
+}
+
+static status read_top(field_reader *reader, const map_fields *fields, int line, rule_set *set) {
+    const map_field *version = NULL;
+    const map_field *rules = NULL;
+    const map_field *unknown = NULL;
+    for (size_t i = 0; i < fields->count; i++) {
+        const map_field *field = &fields->items[i];
+        if (word_equal(field->key, "version")) {
+            version = field;
+        } else if (word_equal(field->key, "rules")) {
+            rules = field;
+        } else if (!unknown) {
+            unknown = field;
+        }
+    }
+    /* First, since a later version would explain any other fault. */
+    double number = 0;
+    if (version && (!string_to_real(version->value->string, &number) || number != 1)) {
+        return FAIL_AT(reader->why, reader->file, version->line,
+                       "this kgate reads rule files of version 1, not '%.80s'",
+                       version->value->string);
+    }
+    if (unknown) {
+        return field_unknown(reader, unknown, "only version and rules belong at this level");
+    }
+    if (!version || !rules) {
+        return FAIL_AT(reader->why, reader->file, line, "the file lacks the line '%s'",
+                       version ? "rules:" : "version: 1");
+    }
+    return read_rules(reader, rules, set);
+}
+
+status rules_from_document(const yaml_document *document, rule_set *set, failure *why) {
+    field_reader reader = {pool_copy(&set->strings, document->name), &set->strings, 0, why};
+    if (!reader.file) {
+        return FAIL_MEMORY(why);
+    }
+    if (!document->root || document->root->kind != NODE_MAP) {
+        return FAIL_AT(why, reader.file, document->root ? document->root->line : 1,
+                       "%sa rule file starts with the lines 'version: 1' and 'rules:'",
+                       document->root ? "" : "the file is empty; ");
+    }
+    map_field top = {"the file", document->root->line, document->root};
+    map_fields fields = {0};
+    status outcome = fields_of_map(&reader, &top, "a map", false, &fields);
+    if (outcome == STATUS_OK) {
+        outcome = read_top(&reader, &fields, top.line, set);
+    }
+    ARRAY_FREE(&fields);
+    return outcome;
+}
+
+status rules_parse(const char *name, const char *bytes, size_t length, rule_set *set,
+                   failure *why) {
+    yaml_document document;
+    status outcome = document_parse(name, bytes, length, &document, why);
+    if (outcome == STATUS_OK) {
+        outcome = rules_from_document(&document, set, why);
+    }
+    document_free(&document);
+    return outcome;
+}
+
+status rules_read(const char *path, rule_set *set, failure *why) {
+    text content = {0};
+    status outcome = file_read(path, RULES_LARGEST_FILE_BYTES, &content, why);
+    if (outcome == STATUS_OK) {
+        outcome = rules_parse(path, text_string(&content), content.length, set, why);
+    }
+    text_free(&content);
+    return outcome;
+}
+
+void rule_free(gate_rule *rule) {
+    ARRAY_FREE(&rule->params);
+    ARRAY_FREE(&rule->limits);
+    ARRAY_FREE(&rule->kernels);
+}
+
+void rule_set_free(rule_set *set) {
+    for (size_t i = 0; i < set->rules.count; i++) {
+        rule_free(&set->rules.items[i]);
+    }
+    ARRAY_FREE(&set->rules);
+    pool_free(&set->strings);
+}
+
+const document_node *rules_list_node(const yaml_document *document) {
+    for (size_t i = 0; i < document->root->count; i += 2) {
+        if (word_equal(document->root->children[i]->string, "rules")) {
+            return document->root->children[i + 1];
+        }
+    }
+    return NULL;
+}
+
+const rule_limit *rule_find_limit(const gate_rule *rule, const limit_kind *kind,
+                                  const char *metric) {
+    for (size_t i = 0; i < rule->limits.count; i++) {
+        const rule_limit *limit = &rule->limits.items[i];
+        if (limit->kind == kind && word_equal(limit->metric, metric)) {
+            return limit;
+        }
+    }
+    return NULL;
+}
+
+const char *rule_per_name(rule_per per) {
+    return per_names[per == PER_UNSAID ? 0 : per - PER_INSTANCE];
+}
+
+static int compare_kernel_names(const void *a, const void *b) {
+    return strcmp(((const kernel_count *)a)->name, ((const kernel_count *)b)->name);
+}
+
+void kernel_counts_sort(kernel_counts *counts) {
+    ARRAY_SORT(counts, compare_kernel_names);
+}

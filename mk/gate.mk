@@ -1,0 +1,3 @@
+# The gate.
+
+$(call objects_of,harness/gate/defaults.c): baselines/claims.yml
