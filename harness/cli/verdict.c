@@ -22,9 +22,16 @@ static void print_detail(name_table *seen, const char *label, const char *value)
     }
 }
 
+static void end_with_place(const char *file, int line) {
+    if (file) {
+        terminal_print(TONE_FAINT, "  [%s:%d]", file, line);
+    }
+    terminal_line(TONE_PLAIN, "%s", "");
+}
+
 static void print_check(const gate_check *check, name_table *seen) {
     terminal_print(TONE_PLAIN, "  %s", check->message);
-    terminal_line(TONE_FAINT, check->file ? "  [%s:%d]" : "", check->file, check->line);
+    end_with_place(check->file, check->line);
     if (check->state == CHECK_PASS) {
         return;
     }
@@ -81,18 +88,18 @@ static void print_unapplied(const gate_outcome *outcome, bool verbose) {
     size_t causes = 0;
     for (size_t i = 0; i < outcome->unapplied.count; i++) {
         if (verbose) {
-            terminal_line(TONE_FAINT,
-                          entries[i].file ? "not applicable: %s: %s  [%s:%d]"
-                                          : "not applicable: %s: %s",
-                          entries[i].match, entries[i].why, entries[i].file, entries[i].line);
+            terminal_print(TONE_FAINT, "not applicable: %s: %s", entries[i].match, entries[i].why);
+            end_with_place(entries[i].file, entries[i].line);
         } else if (is_first_time(&seen, entries[i].why) && ++causes <= MOST_CAUSES) {
             size_t rules = 0;
             for (size_t j = i; j < outcome->unapplied.count; j++) {
                 rules += entries[j].file && string_equal(entries[j].why, entries[i].why);
             }
-            terminal_line(TONE_FAINT,
-                          rules ? "not applicable: %s (%zu rule%s)" : "not applicable: %s",
-                          entries[i].why, rules, rules > 1 ? "s" : "");
+            terminal_print(TONE_FAINT, "not applicable: %s", entries[i].why);
+            if (rules > 0) {
+                terminal_print(TONE_FAINT, " (%zu rule%s)", rules, rules > 1 ? "s" : "");
+            }
+            end_with_place(NULL, 0);
         }
     }
     if (causes > MOST_CAUSES) {

@@ -168,19 +168,23 @@ static void soften_timing(limit_trial *trial, const char *advice) {
 static status try_ratio(limit_trial *trial) {
     gate_judgement *judge = trial->judge;
     gate_check *check = &trial->check;
+    const char *variant = trial->result->variant;
+    if (string_equal(variant, "baseline")) {
+        lacks_figure(trial, strchr(trial->rule->match, '*') != NULL, "it is the baseline itself");
+        return STATUS_OK;
+    }
     const run_result *baseline = run_find_baseline(judge->run, trial->result);
     paired_comparison paired;
     TRY(compare_samples(trial, baseline, &paired));
-    if (baseline != trial->result && paired.pairs > 0) {
+    if (paired.pairs > 0) {
         try_paired_ratio(trial, &paired);
         return STATUS_OK;
     }
-    if (!baseline || baseline == trial->result) {
-        bool unasked = trial->rule->by_default && trial->result->variant &&
-                       !run_view_asked_for_variant(&judge->view, "baseline");
-        lacks_figure(trial, unasked || (baseline && strchr(trial->rule->match, '*')),
-                     baseline ? "it is the baseline itself"
-                     : trial->result->variant
+    if (!baseline) {
+        lacks_figure(trial,
+                     variant && trial->rule->by_default &&
+                         !run_view_asked_for_variant(&judge->view, "baseline"),
+                     variant
                          ? "the run has no baseline variant of it"
                          : "a workload has no baseline variant; use max_increase and --against");
         return STATUS_OK;

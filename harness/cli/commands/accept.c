@@ -1,0 +1,147 @@
+#include "gate/accept/accept.h"
+
+#include <math.h>
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+#include "gate/gate.h"
+
+enum { MOST_LISTED = 40 };
+
+static const cli_option options[] = {
+    {"out", "FILE", "the rule file (default: the device's or the workload's, in baselines/)",
+     false},
+    {"loosen", NULL, "allow limits to rise or to go away; needs --reason", false},
+    {"reason", "TEXT", "why; it is kept with the loosened rules", false},
+    {"metric", "NAME", "accept only this count", true},
+    {0},
+};
+
+static void print_change(const accept_change *change) {
+    text line = {0};
+    if (!change->metric) {
+        text_append(&line, "the run no longer has it");
+    } else if (isnan(change->to)) {
+        text_format(&line, "%s is no longer measured", change->metric);
+    } else {
+        gate_append_change(&(gate_change){change->metric, change->from, change->to}, change->metric,
+                           &line);
+    }
+    terminal_print(change->loosens ? TONE_BAD : TONE_GOOD, change->loosens ? "looser " : "tighter");
+    terminal_line(TONE_PLAIN, " %s: %s", change->title, text_string(&line));
+    text_free(&line);
+}
+
+static void print_outcome(const accept_outcome *outcome, bool refused) {
+    size_t listed = 0;
+    for (int pass = 0; pass < (refused ? 1 : 2); pass++) {
+        for (size_t i = 0; i < outcome->changes.count; i++) {
+            if (outcome->changes.items[i].loosens == (pass == 0) && ++listed <= MOST_LISTED) {
+                print_change(&outcome->changes.items[i]);
+            }
+        }
+    }
+    if (listed > MOST_LISTED) {
+        terminal_line(TONE_FAINT, "and %zu more; --json lists them", listed - MOST_LISTED);
+    }
+    for (size_t i = 0; !refused && i < outcome->files.count; i++) {
+        const accept_file *file = &outcome->files.items[i];
+        if (file->written) {
+            terminal_line(TONE_PLAIN, "wrote %s: %zu rule%s added, %zu updated, %zu removed",
+                          file->path, file->added, file->added == 1 ? "" : "s", file->updated,
+                          file->removed);
+        } else if (file->unchanged > 0) {
+            terminal_line(TONE_PLAIN, "%s already holds these counts", file->path);
+        }
+    }
+}
+
+static json_t *outcome_json(const accept_outcome *outcome, const run_record *run, bool refused) {
+    json_t *files = json_array();
+    for (size_t i = 0; i < outcome->files.count; i++) {
+        const accept_file *file = &outcome->files.items[i];
+        json_array_append_new(
+            files, json_pack("{so sb sI sI sI sI}", "path", json_from_string(file->path), "written",
+                             file->written, "added", (json_int_t)file->added, "updated",
+                             (json_int_t)file->updated, "removed", (json_int_t)file->removed,
+                             "unchanged", (json_int_t)file->unchanged));
+    }
+    json_t *changes = json_array();
+    for (size_t i = 0; i < outcome->changes.count; i++) {
+        const accept_change *change = &outcome->changes.items[i];
+        json_array_append_new(
+            changes,
+            json_pack("{so so so so sb}", "title", json_from_string(change->title), "metric",
+                      json_from_string(change->metric), "before", json_from_number(change->from),
+                      "after", json_from_number(change->to), "loosens", change->loosens));
+    }
+    return json_pack("{sI sb so so}", "run", (json_int_t)run->id, "accepted", !refused, "files",
+                     files, "changes", changes);
+}
+
+static status accept_and_print(const cli_args *args, accept_request *request, failure *why) {
+    for (size_t i = 0; cli_value_at(args, "metric", i); i++) {
+        if (!ARRAY_APPEND(&request->metrics, cli_value_at(args, "metric", i))) {
+            return FAIL_MEMORY(why);
+        }
+    }
+    accept_outcome outcome;
+    status accepted = accept_run(request, &outcome, why);
+    bool refused = accepted != STATUS_OK;
+    if (!refused || accepted == STATUS_FAILED) {
+        if (cli_flag(args, "json")) {
+            accepted = status_worse(
+                accepted, terminal_json(outcome_json(&outcome, request->run, refused), why));
+        } else {
+            print_outcome(&outcome, refused);
+        }
+    }
+    accept_outcome_free(&outcome);
+    return accepted;
+}
+
+static status run_accept(cli_args *args, failure *why) {
+    run_record run = {0};
+    accept_request request = {&run, cli_value(args, "out"), cli_value(args, "reason")};
+    bool has_reason = request.reason && request.reason[strspn(request.reason, " \t\r\n")];
+    if (cli_flag(args, "loosen") && !has_reason) {
+        return FAIL(why, STATUS_BAD_INPUT, "--loosen needs --reason TEXT, to say why");
+    }
+    if (request.reason && !cli_flag(args, "loosen")) {
+        return FAIL(why, STATUS_BAD_INPUT, "--reason goes with --loosen");
+    }
+    if (string_equal(request.out, "-")) {
+        return FAIL(why, STATUS_BAD_INPUT, "--out needs a file, since accept edits it in place");
+    }
+    run_store *store = NULL;
+    status outcome = store_open(cli_store_path(args), STORE_READ, &store, why);
+    if (outcome == STATUS_OK) {
+        outcome = store_load(store, cli_operand(args, 0, "latest"), NULL, &run, why);
+    }
+    if (outcome == STATUS_OK) {
+        outcome = accept_and_print(args, &request, why);
+    }
+    ARRAY_FREE(&request.metrics);
+    run_free(&run);
+    store_close(store);
+    return outcome;
+}
+
+const cli_command accept_command = {
+    .name = "accept",
+    .section = CLI_JUDGE,
+    .operands = "[RUN]",
+    .summary = "write a run's counts as rules",
+    .details =
+        "Each exact count becomes a maximum. A suite's go to the device's file, such as\n"
+        "baselines/cpu.yml, and a workload's to its own; kgate gate finds both. Rules that you\n"
+        "wrote, comments, and what was accepted for other suites and sizes stay as they are.\n"
+        "A run that would loosen a limit is refused with status 1, unless --loosen is given.\n"
+        "So is a run with a wrong output; an incomplete one is refused with status 3.\n"
+        "\n"
+        "  kgate accept\n"
+        "  kgate accept --loosen --reason 'the new norm needs one more launch'",
+    .options = {options},
+    .most_operands = 1,
+    .run = run_accept,
+};

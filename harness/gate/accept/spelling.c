@@ -1,0 +1,197 @@
+/* A rule as YAML that reads back to the same rule. */
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <strings.h>
+
+#include "gate/accept/draft.h"
+
+/* A fixed number to a line, so that a changed count changes one line. */
+enum { LIMITS_IN_A_LINE = 4, LINE_WIDTH = 100 };
+
+static bool is_plain(const char *string) {
+    /* Other YAML readers give these a type. */
+    static const char *const reserved[] = {"true", "false", "yes", "no", "on",
+                                           "off",  "null",  "y",   "n"};
+    size_t length = strlen(string);
+    if (length > 0 && strspn(string, "0123456789") == length) {
+        return string[0] != '0' || length == 1;
+    }
+    bool plain =
+        (isalpha((unsigned char)string[0]) || string[0] == '_') && string[length - 1] != ' ';
+    for (size_t i = 0; plain && i < length; i++) {
+        plain = isalnum((unsigned char)string[i]) || strchr("_-./ ", string[i]);
+    }
+    for (size_t i = 0; plain && i < COUNT_OF(reserved); i++) {
+        plain = strcasecmp(string, reserved[i]) != 0;
+    }
+    return plain;
+}
+
+static void append_string(text *yaml, const char *string) {
+    if (is_plain(string)) {
+        text_append(yaml, string);
+        return;
+    }
+    text_append(yaml, "\"");
+    for (size_t length = 0; *string; string += length ? length : 1) {
+        length = utf8_sequence_bytes(string);
+        unsigned code = (unsigned char)*string & (length > 1 ? 0x7fU >> length : 0xffU);
+        for (size_t i = 1; i < length; i++) {
+            code = code << 6 | ((unsigned char)string[i] & 0x3fU);
+        }
+        bool unprintable = code < ' ' || (code >= 0x7f && code <= 0xa0) || code == 0x2028 ||
+                           code == 0x2029 || code == 0xfeff || code == 0xfffe || code == 0xffff;
+        if (length == 0 || unprintable) {
+            text_format(yaml, "\\u%04X", length == 0 ? 0xfffdU : code);
+        } else {
+            text_append(yaml, code == '"' || code == '\\' ? "\\" : "");
+            text_append_bytes(yaml, string, length);
+        }
+    }
+    text_append(yaml, "\"");
+}
+
+static void append_number(text *yaml, double value, int digits) {
+    char spelled[40];
+    if (value == floor(value) && fabs(value) < 1e19) {
+        snprintf(spelled, sizeof spelled, "%.0f", value);
+    } else {
+        snprintf(spelled, sizeof spelled, "%.*g", digits, value);
+    }
+    /* Three decimals could be read as thousands. */
+    const char *point = strchr(spelled, '.');
+    text_format(yaml, "%s%s", spelled,
+                point && strlen(point) == 4 && !strchr(point, 'e') ? "0" : "");
+}
+
+static void append_limit(text *yaml, const rule_limit *limit) {
+    bool change = limit->kind->origin == FROM_OTHER_RUN;
+    bool percent = change && limit->relative;
+    append_string(yaml, limit->metric);
+    text_append(yaml, change && !percent && limit->value > 0 ? ": +" : ": ");
+    append_number(yaml, percent ? limit->value * 100 : limit->value, 15);
+    text_append(yaml, percent ? "%" : "");
+}
+
+static void append_limits(text *yaml, const gate_rule *rule, const limit_kind *kind, int column) {
+    size_t written = 0;
+    for (size_t i = 0; i < rule->limits.count; i++) {
+        if (rule->limits.items[i].kind != kind) {
+            continue;
+        }
+        if (written == 0) {
+            text_format(yaml, "%*s%s: {", column, "", kind->key);
+        } else if (written % LIMITS_IN_A_LINE == 0) {
+            text_format(yaml, ",\n%*s", column + (int)strlen(kind->key) + 3, "");
+        } else {
+            text_append(yaml, ", ");
+        }
+        append_limit(yaml, &rule->limits.items[i]);
+        written++;
+    }
+    text_append(yaml, written > 0 ? "}\n" : "");
+}
+
+typedef struct {
+    text *yaml;
+    size_t indent, line_start, items;
+    text item;
+} flow_map;
+
+static flow_map flow_open(text *yaml, const char *key, int column) {
+    flow_map map = {.yaml = yaml, .line_start = yaml->length};
+    text_format(yaml, "%*s%s: {", column, "", key);
+    map.indent = yaml->length - map.line_start;
+    return map;
+}
+
+/* Moves `item` into the map. */
+static void flow_add(flow_map *map) {
+    bool fits = map->yaml->length - map->line_start + map->item.length + 3 <= LINE_WIDTH;
+    if (map->items++ > 0) {
+        text_append(map->yaml, fits ? ", " : ",\n");
+        map->line_start = fits ? map->line_start : map->yaml->length;
+        text_format(map->yaml, "%*s", fits ? 0 : (int)map->indent, "");
+    }
+    text_append(map->yaml, text_string(&map->item));
+    text_clear(&map->item);
+}
+
+static void flow_close(flow_map *map) {
+    text_append(map->yaml, "}\n");
+    map->yaml->exhausted |= map->item.exhausted;
+    text_free(&map->item);
+}
+
+static void append_params(text *yaml, const gate_rule *rule, int column) {
+    flow_map map = flow_open(yaml, "params", column);
+    if (rule->default_params) {
+        text_append(&map.item, "default");
+        flow_add(&map);
+    }
+    for (size_t i = 0; i < rule->params.count; i++) {
+        append_string(&map.item, rule->params.items[i].key);
+        text_append(&map.item, ": ");
+        append_string(&map.item, rule->params.items[i].value);
+        flow_add(&map);
+    }
+    flow_close(&map);
+}
+
+static void append_launched(text *yaml, const gate_rule *rule, int column) {
+    flow_map map = flow_open(yaml, "launched", column);
+    for (size_t i = 0; i < rule->kernels.count; i++) {
+        append_string(&map.item, rule->kernels.items[i].name);
+        text_append(&map.item, ": ");
+        append_number(&map.item, rule->kernels.items[i].count, 17);
+        flow_add(&map);
+    }
+    flow_close(&map);
+}
+
+static void append_field(text *yaml, int column, const char *key, const char *value) {
+    if (value) {
+        text_format(yaml, "%*s%s: ", column, "", key);
+        append_string(yaml, value);
+        text_append(yaml, "\n");
+    }
+}
+
+static void append_flag(text *yaml, int column, const char *key, bool value) {
+    if (value) {
+        text_format(yaml, "%*s%s: true\n", column, "", key);
+    }
+}
+
+void rule_append_yaml(const gate_rule *rule, size_t column, const char *comments, text *yaml) {
+    int at = (int)column;
+    char rank[16] = "none";
+    if (rule->rank >= 0) {
+        snprintf(rank, sizeof rank, "%d", rule->rank);
+    }
+    append_field(yaml, 0, "match", rule->match);
+    text_append(yaml, comments);
+    append_flag(yaml, at, "literal", rule->literal);
+    append_flag(yaml, at, "accepted", rule->accepted);
+    append_field(yaml, at, "device", rule->device);
+    append_field(yaml, at, "device_name", rule->device_name);
+    append_field(yaml, at, "size", rule->size);
+    if (rule->params.count > 0) {
+        append_params(yaml, rule, at);
+    } else {
+        append_field(yaml, at, "params", rule->default_params ? "default" : NULL);
+    }
+    append_field(yaml, at, "rank", rule->rank == ANY_RANK ? NULL : rank);
+    append_field(yaml, at, "kernel", rule->kernel);
+    append_field(yaml, at, "per", rule->per == PER_UNSAID ? NULL : rule_per_name(rule->per));
+    append_field(yaml, at, "level", rule->level == LEVEL_WARN ? "warn" : NULL);
+    append_flag(yaml, at, "optional", rule->optional);
+    append_field(yaml, at, "reason", rule->reason);
+    for (size_t i = 0; i < LIMIT_KINDS; i++) {
+        append_limits(yaml, rule, &limit_kinds[i], at);
+    }
+    if (rule->has_kernels) {
+        append_launched(yaml, rule, at);
+    }
+}
