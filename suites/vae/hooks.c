@@ -55,6 +55,13 @@ static void load_parameters(kg_case *c, vae_model *model) {
     }
 }
 
+/* Every parameter is read once, and each convolution reads and writes its activations once. */
+static void declare_work(kg_case *c, const vae_model *model) {
+    const vae_cost *cost = &model->cost;
+    double elements = cost->parameter_elements + cost->conv_in_elements + cost->conv_out_elements;
+    kg_declare_work(c, elements * (double)kg_dtype_bytes(model->config.dtype), cost->flops);
+}
+
 void *vae_setup(kg_case *c, const vae_network *network) {
     vae_model *model = kg_host_alloc(c, 1, sizeof *model);
     vae_config config = read_config(c, network);
@@ -64,17 +71,13 @@ void *vae_setup(kg_case *c, const vae_network *network) {
     model->network = network;
     model->config = config;
     network->describe(c, model);
+    declare_work(c, model);
     vae_skip_unless_it_fits(c, model);
     if (!kg_ok(c)) {
         return NULL;
     }
     load_parameters(c, model);
     model->checks_stages = vae_suits_float64(&model->cost) || kg_given_input(c, model->input.name);
-
-    /* Every parameter is read once, and each convolution reads and writes its activations once. */
-    const vae_cost *cost = &model->cost;
-    double elements = cost->parameter_elements + cost->conv_in_elements + cost->conv_out_elements;
-    kg_declare_work(c, elements * (double)kg_dtype_bytes(config.dtype), cost->flops);
     return model;
 }
 

@@ -2,29 +2,7 @@
 
 #include <stdlib.h>
 
-#include "device/device.h"
-
-typedef struct {
-    open_device device;
-    kg_case c;
-} fixture;
-
-static int open_cpu(void **state) {
-    fixture *f = calloc(1, sizeof *f);
-    *state = f;
-    if (!f || device_open((device_choice){.strict = true}, NULL, &f->device, &f->c.why)) {
-        return -1;
-    }
-    f->c.device = &f->device;
-    return 0;
-}
-
-static int close_cpu(void **state) {
-    fixture *f = *state;
-    device_close(&f->device);
-    free(f);
-    return 0;
-}
+#include "tests/cpu_case.h"
 
 typedef struct {
     kg_dtype dtype;
@@ -97,26 +75,22 @@ static void check(kg_case *c, problem p, int64_t step, double relative, double a
     free(qkv);
 }
 
-static kg_case *case_of(void **state) {
-    return &((fixture *)*state)->c;
-}
-
 TEST(each_dtype_is_rounded_once) {
-    check(case_of(state), (problem){KG_F32, 2, 37, 5, 2}, 1, 0, 2e-6);
-    check(case_of(state), (problem){KG_BF16, 2, 37, 5, 2}, 1, 0x1p-8, 2e-6);
-    check(case_of(state), (problem){KG_F16, 3, 6, 16, 2}, 1, 0x1p-11, 2e-6);
+    check(*state, (problem){KG_F32, 2, 37, 5, 2}, 1, 0, 2e-6);
+    check(*state, (problem){KG_BF16, 2, 37, 5, 2}, 1, 0x1p-8, 2e-6);
+    check(*state, (problem){KG_F16, 3, 6, 16, 2}, 1, 0x1p-11, 2e-6);
 }
 
 TEST(one_token_gives_its_value) {
-    check(case_of(state), (problem){KG_F32, 2, 1, 3, 1}, 1, 0, 1e-15);
+    check(*state, (problem){KG_F32, 2, 1, 3, 1}, 1, 0, 1e-15);
 }
 
 TEST(scores_too_large_for_exp_in_fp32_are_fine) {
-    check(case_of(state), (problem){KG_F32, 1, 9, 4, 14}, 1, 0, 1e-3);
+    check(*state, (problem){KG_F32, 1, 9, 4, 14}, 1, 0, 1e-3);
 }
 
 TEST(many_tokens_go_in_tiles_of_bounded_size) {
-    kg_case *c = case_of(state);
+    kg_case *c = *state;
     check(c, (problem){KG_BF16, 1, 4200, 2, 2}, 70, 0x1p-8, 2e-5);
     const arena_blocks *cached = &c->device->arena.cached;
     assert_true(cached->count > 0);
@@ -126,7 +100,7 @@ TEST(many_tokens_go_in_tiles_of_bounded_size) {
 }
 
 TEST(bad_arguments_are_named) {
-    kg_case *c = case_of(state);
+    kg_case *c = *state;
     void *data = kg_alloc(c, 64, sizeof(float));
     const struct {
         kg_attention_args args;
@@ -147,8 +121,6 @@ TEST(bad_arguments_are_named) {
         assert_non_null(strstr(c->why.message, cases[i].cause));
     }
 }
-
-#define ON_CPU(test) cmocka_unit_test_setup_teardown(test, open_cpu, close_cpu)
 
 int main(void) {
     const struct CMUnitTest tests[] = {
