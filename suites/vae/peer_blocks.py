@@ -123,9 +123,8 @@ def main(
     tolerances = {output: bf16_tolerance / 2}
 
     def build(inputs: peers.Inputs) -> dict[str, peers.Variant]:
-        has_file = inputs.file is not None
-        dtype = torch.float32 if has_file else torch.bfloat16
-        if has_file:
+        dtype = torch.bfloat16 if inputs.file is None else torch.float32
+        if inputs.file is not None:
             outputs = [name.removeprefix("out.") for name in inputs.file if name.startswith("out.")]
             tolerances.update(dict.fromkeys(outputs, FP32_TOLERANCE))
         x = read_input(inputs, dtype)

@@ -1,8 +1,10 @@
-/* What the VAE suites declare, skip and propose on made-up devices, and the gate's own proof. */
+/* What the VAE suites declare, skip and propose on made-up devices; the reference of large cases;
+ * and the gate's own proof. */
 #include "tests/cpu_case.h"
 
 #include <stdio.h>
 
+#include "measure/accuracy.h"
 #include "suites/vae-decode/decoder.h"
 
 extern const kg_suite vae_decode_suite, vae_encode_suite;
@@ -97,6 +99,25 @@ TEST(the_largest_parameters_overflow_nothing) {
     assert_skipped(*state, "would fit");
 }
 
+TEST(the_device_reference_of_large_cases_agrees_with_float64) {
+    kg_case *c = *state;
+    vae_model *model = set_up(c, &vae_decode_suite, false, "dim_mult=1,2 time_factors=2");
+    c->data->capture = CAPTURE_EXPECTED;
+    vae_reference(c, model);
+    tensor_list exact = c->data->expected;
+    c->data->expected = (tensor_list){0};
+
+    size_t lent_before = c->device->arena.lent_bytes;
+    model->cost.flops = 1e13;
+    vae_reference(c, model);
+    assert_true(kg_ok(c));
+    assert_int_equal(c->device->arena.lent_bytes, lent_before);
+    const kg_tensor *image = c->data->expected.items[0];
+    assert_int_equal(image->dtype, KG_F32);
+    assert_near(accuracy_distance(image, exact.items[0]).rel_l2, 0, 2e-5);
+    tensor_list_free(&exact);
+}
+
 static vae_tensor finish_and_spoil_a_bias(const vae_pass *pass, vae_tensor x) {
     const vae_parameter *bias = &pass->model->conv_out.bias;
     kg_memset(pass->c, bias->device[VAE_AS_LOADED], 0, sizeof(kg_bf16));
@@ -123,6 +144,7 @@ int main(void) {
         ON_CPU(a_small_device_is_offered_a_case_that_it_accepts),
         ON_CPU(an_image_beyond_32_bit_indices_is_skipped_on_any_device),
         ON_CPU(the_largest_parameters_overflow_nothing),
+        ON_CPU(the_device_reference_of_large_cases_agrees_with_float64),
         ON_CPU(a_gated_call_that_changes_the_lossless_path_is_wrong),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
