@@ -1,0 +1,112 @@
+#include "reports/model.h"
+
+#include <math.h>
+
+static status add_titles(report_model *model, failure *why) {
+    const run_record *run = model->in.run;
+    model->titles = pool_alloc(&model->strings, run->results.count + 1, sizeof *model->titles);
+    bool enough = model->titles != NULL;
+    text title = {0};
+    for (size_t i = 0; enough && i < run->results.count; i++) {
+        text_clear(&title);
+        result_append_title(run, &run->results.items[i], &title);
+        model->titles[i] = pool_copy(&model->strings, text_string(&title));
+        enough = model->titles[i] && !title.exhausted;
+    }
+    text_free(&title);
+    return enough ? STATUS_OK : FAIL_MEMORY(why);
+}
+
+static status add_history(report_model *model, failure *why) {
+    const report_input *in = &model->in;
+    /* The sides of `ab` are different programs under one name. */
+    if (string_equal(in->run->source, "ab")) {
+        return STATUS_OK;
+    }
+    TRY(history_load(in->store, in->run, in->branch, &model->history, why));
+    for (size_t i = 0; i < in->gate->checks.count; i++) {
+        const gate_check *check = &in->gate->checks.items[i];
+        const run_result *result = check->metric ? model_result_at(model, check->result) : NULL;
+        report_trend *trend = result ? history_find(&model->history, result, check->metric) : NULL;
+        if (trend) {
+            trend_add_check(trend, check);
+        }
+    }
+    return STATUS_OK;
+}
+
+status model_build(const report_input *input, report_model *model, failure *why) {
+    *model = (report_model){.in = *input};
+    TRY(add_titles(model, why));
+    if (input->against) {
+        TRY(changes_between_runs(input->against, input->run, &model->changes, why));
+    }
+    TRY(add_history(model, why));
+    TRY(model_add_subjects(model, why));
+    TRY(model_add_problems(model, why));
+    return model->strings.exhausted ? FAIL_MEMORY(why) : STATUS_OK;
+}
+
+void model_free(report_model *model) {
+    for (size_t i = 0; i < model->subjects.count; i++) {
+        ARRAY_FREE(&model->subjects.items[i].results);
+        ARRAY_FREE(&model->subjects.items[i].sides);
+    }
+    for (size_t i = 0; i < model->problems.count; i++) {
+        ARRAY_FREE(&model->problems.items[i].checks);
+        ARRAY_FREE(&model->problems.items[i].causes);
+    }
+    ARRAY_FREE(&model->subjects);
+    ARRAY_FREE(&model->problems);
+    history_free(&model->history);
+    run_changes_free(&model->changes);
+
+    pool_free(&model->strings);
+}
+
+const char *model_title(const report_model *model, const run_result *result) {
+    return model->titles[result - model->in.run->results.items];
+}
+
+const run_result *model_result_at(const report_model *model, size_t index) {
+    const run_record *run = model->in.run;
+    return index < run->results.count ? &run->results.items[index] : NULL;
+}
+
+const report_subject *model_subject_of(const report_model *model, const run_result *result) {
+    for (size_t i = 0; result && i < model->subjects.count; i++) {
+        if (string_equal(model->subjects.items[i].about->name, result->subject)) {
+            return &model->subjects.items[i];
+        }
+    }
+    return NULL;
+}
+
+const run_result *model_counterpart(const report_model *model, const run_result *result) {
+    const run_record *against = model->in.against;
+    if (!against) {
+        return NULL;
+    }
+    for (size_t i = 0; i < model->changes.results.count; i++) {
+        if (model->changes.results.items[i].after == result) {
+            return model->changes.results.items[i].before;
+        }
+    }
+    /* It did not change, but two lone workloads are a pair under any names. */
+    run_result like = *result;
+    if (!result->variant && against->subjects.count == 1 && model->in.run->subjects.count == 1) {
+        like.subject = against->subjects.items[0].name;
+    }
+    return run_find_counterpart(against, &like);
+}
+
+speedup model_speedup(const report_model *model, const report_side *side) {
+    speedup gain = result_speedup(side->result);
+    const run_record *against = model->in.against;
+    if (!gain.paired && !side->result->variant && against && against->traced == side->run->traced) {
+        double factor = typical_figure(side->reference, "latency_ns") /
+                        typical_figure(side->result, "latency_ns");
+        gain.factor = factor > 0 && isfinite(factor) ? factor : NAN;
+    }
+    return gain;
+}

@@ -1,0 +1,98 @@
+/* Where a subject's kernel time goes: by kind, and by kernel. */
+#include <math.h>
+
+#include "reports/page/sections.h"
+#include "result/order.h"
+
+static void write_time_and_share(text *to, double time_ns, double total_ns) {
+    html(to, "<td class=\"n\" data-v=\"%.12g\">%s <small class=\"share\">%.0f%%</small></td>",
+         time_ns, units_duration(time_ns).string, total_ns > 0 ? 100 * time_ns / total_ns : 0);
+}
+
+static void write_kinds(report_page *page, const side_array *sides) {
+    text *to = &page->body;
+    kind_times *times = pool_alloc(&page->strings, sides->count, sizeof *times);
+    if (!times) {
+        to->exhausted = true;
+        return;
+    }
+    bool present[KERNEL_KINDS] = {0};
+    html_table(to, "whole", "Kind");
+    for (size_t i = 0; i < sides->count; i++) {
+        html_heading(to, sides->items[i].label, true);
+        times[i] = result_kind_times(sides->items[i].result);
+        for (int kind = 0; kind < KERNEL_KINDS; kind++) {
+            present[kind] |= times[i].time_ns[kind] > 0;
+        }
+    }
+    html_rows(to);
+    for (int kind = 0; kind < KERNEL_KINDS; kind++) {
+        if (!present[kind]) {
+            continue;
+        }
+        html(to, "<tr><th>%s</th>", kernel_kind_label((kernel_kind)kind));
+        for (size_t i = 0; i < sides->count; i++) {
+            if (times[i].total_ns > 0) {
+                write_time_and_share(to, times[i].time_ns[kind], times[i].total_ns);
+            } else {
+                html_number(to, NAN, "");
+            }
+        }
+        html(to, "</tr>\n");
+    }
+    html_table_end(to);
+}
+
+static void write_kernel_rows(report_page *page, const report_side *side, bool with_label) {
+    const run_result *result = side->result;
+    text *to = &page->body;
+    size_t count = result->kernels.count;
+    const result_kernel **kernels = pool_alloc(&page->strings, count + 1, sizeof *kernels);
+    to->exhausted |= !kernels;
+    count = kernels ? result_top_kernels(result, KERNELS_BY_TIME, kernels, count) : 0;
+    double instances = fmax(1, (double)result->instances);
+    double total_ns = 0;
+    for (size_t i = 0; i < count; i++) {
+        total_ns += (double)kernels[i]->time_ns / instances;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const result_kernel *kernel = kernels[i];
+        html(to, "<tr><th>");
+        html_kernel(to, kernel->name);
+        html(to, "</th>");
+        if (with_label) {
+            html(to, "<td class=\"tight\">%s</td>", side->label);
+        }
+        html(to, "<td class=\"tight\">%s</td>", kernel_kind_label(kernel_kind_of(kernel->name)));
+        html_metric(to, "kernels", (double)kernel->count / instances);
+        write_time_and_share(to, (double)kernel->time_ns / instances, total_ns);
+        html_metric(to, "kernel_time_ns",
+                    kernel->count > 0 ? (double)kernel->time_ns / (double)kernel->count : NAN);
+        html(to, "</tr>\n");
+    }
+}
+
+void write_kernel_tables(report_page *page, const report_subject *subject) {
+    const side_array *sides = &subject->sides;
+    text *to = &page->body;
+    size_t rows = 0;
+    for (size_t i = 0; i < sides->count; i++) {
+        rows += sides->items[i].result->kernels.count;
+    }
+    if (rows == 0) {
+        return;
+    }
+    write_fold(to, !subject->is_suite, "Kernels", rows);
+    html(to, "<p class=\"aside\">Figures are of the mean instance, under the tracer. A kernel's "
+             "kind is told from its name.</p>");
+    html_table(to, "",
+               sides->count > 1 ? "Kernel|Of|Kind|>Launches|>Time|>A launch"
+                                : "Kernel|Kind|>Launches|>Time|>A launch");
+    html_rows(to);
+    for (size_t i = 0; i < sides->count; i++) {
+        write_kernel_rows(page, &sides->items[i], sides->count > 1);
+    }
+    html_table_end(to);
+    write_kinds(page, sides);
+    html(to, "</details>\n");
+}

@@ -1,0 +1,181 @@
+/* A row for each suite or workload: its speed-up, and the counts that explain it. */
+#include <math.h>
+
+#include "reports/page/sections.h"
+
+enum { MOST_COUNTS = 3, MOST_SPEEDUP_BARS = 30 };
+
+static void write_latency(text *to, const report_side *side) {
+    double before = typical_figure(side->reference, "latency_ns");
+    double after = typical_figure(side->result, "latency_ns");
+    if (side->result->state != RESULT_OK && isnan(after)) {
+        html(to, "<td class=\"faint\" data-v=\"\">%s</td>", result_state_name(side->result->state));
+    } else if (isnan(after)) {
+        html(to, "<td class=\"faint\" data-v=\"\" title=\"not measured\">–</td>");
+    } else if (isnan(before)) {
+        html(to, "<td class=\"tight\" data-v=\"%.12g\">%s</td>", after,
+             units_duration(after).string);
+    } else {
+        html(to, "<td class=\"tight\" data-v=\"%.12g\"><span class=\"faint\">%s →</span> %s</td>",
+             after, units_duration(before).string, units_duration(after).string);
+    }
+}
+
+static void write_changed_counts(text *to, const report_side *side) {
+    const run_result *pair[] = {side->reference, side->result};
+    const char *metrics[MOST_COUNTS];
+    size_t count = counts_that_differ(pair, 2, metrics, COUNT_OF(metrics));
+    for (size_t i = 0; i < count; i++) {
+        html(to, "<span class=\"count\"><span class=\"faint\">%s</span> %s → <b>%s</b></span> ",
+             metric_label(metrics[i]),
+             metric_format(metrics[i], typical_figure(pair[0], metrics[i])).string,
+             metric_format(metrics[i], typical_figure(pair[1], metrics[i])).string);
+    }
+    if (count == 0) {
+        bool counted =
+            !isnan(typical_figure(pair[0], "kernels") + typical_figure(pair[1], "kernels"));
+        html(to, "<span class=\"faint\">%s</span>", counted ? "the same counts" : "–");
+    }
+}
+
+static void write_count(text *to, const run_result *result, const char *metric) {
+    html(to, "<span class=\"count\"><span class=\"faint\">%s</span> <b>%s</b></span> ",
+         metric_label(metric), metric_format(metric, typical_figure(result, metric)).string);
+}
+
+/* With nothing to compare against: the main counts, or else whatever the source measured. */
+static void write_own_counts(text *to, const run_result *result) {
+    static const char *const main_counts[] = {
+        "kernels",    "slow_conv_fallbacks", "cpu_fallback_nodes",
+        "d2h_copies", "host_syncs",          "model_nodes"};
+    size_t shown = 0;
+    for (size_t i = 0; i < COUNT_OF(main_counts) && shown < MOST_COUNTS; i++) {
+        if (typical_figure(result, main_counts[i]) > 0) {
+            write_count(to, result, main_counts[i]);
+            shown++;
+        }
+    }
+    for (size_t i = 0; shown == 0 && i < result->metrics.count && i < MOST_COUNTS; i++) {
+        write_count(to, result, result->metrics.items[i].name);
+    }
+}
+
+/* Another variant, if it is surely faster than the baseline and beats the lead. */
+static void write_fastest(text *to, const report_subject *subject) {
+    const report_side *best = NULL;
+    double best_factor = fmax(result_speedup(subject->lead->result).factor, 1);
+    for (size_t i = 0; i < subject->sides.count; i++) {
+        const report_side *side = &subject->sides.items[i];
+        speedup gain = result_speedup(side->result);
+        if (!side->earlier && gain.verdict == PAIRED_FASTER && gain.factor > best_factor) {
+            best = side;
+            best_factor = gain.factor;
+        }
+    }
+    if (best) {
+        html(to, "<td class=\"tight\" data-v=\"%.6g\">%s <b>%s</b></td>", best_factor,
+             best->result->variant, units_factor(best_factor).string);
+    } else {
+        html(to, "<td data-v=\"\"></td>");
+    }
+}
+
+static void write_top_finding(text *to, const report_model *model, const report_subject *subject) {
+    const run_finding *finding = costliest_finding(model, subject);
+    html(to, "<td>%s", finding ? finding->rule : "");
+    if (finding && isfinite(finding->cost_ns)) {
+        html(to, " <small>about %s</small>", units_duration(finding->cost_ns).string);
+    }
+    html(to, "</td>");
+}
+
+typedef struct {
+    bool suites, speedups;
+} summary_layout;
+
+static void write_row(report_page *page, const report_subject *subject, summary_layout layout) {
+    text *to = &page->body;
+    const report_side *lead = subject->lead;
+    html(to, "<tr><th><a href=\"#%s\">%s</a>", subject->anchor, subject->focus);
+    if (lead && subject->is_suite && !string_equal(lead->result->variant, "optimized")) {
+        html(to, " <small>%s</small>", lead->result->variant);
+    }
+    html(to, "</th>");
+    write_state_cell(to, subject->state);
+    if (!lead || lead->result->state == RESULT_SKIPPED) {
+        html(to, "<td class=\"faint\" colspan=\"%d\">%s</td></tr>\n", 3 + layout.speedups,
+             lead && lead->result->message ? lead->result->message : "no results");
+        return;
+    }
+    if (layout.speedups) {
+        write_speedup_cell(to, model_speedup(page->model, lead));
+    }
+    write_latency(to, lead);
+    html(to, "<td class=\"counts\">");
+    if (lead->reference) {
+        write_changed_counts(to, lead);
+    } else {
+        write_own_counts(to, lead->result);
+    }
+    html(to, "</td>");
+    if (layout.suites) {
+        write_fastest(to, subject);
+    } else {
+        write_top_finding(to, page->model, subject);
+    }
+    html(to, "</tr>\n");
+}
+
+static void plot_speedups(report_page *page) {
+    const report_model *model = page->model;
+    side_array bars = {0};
+    for (size_t i = 0; i < model->subjects.count; i++) {
+        const report_subject *subject = &model->subjects.items[i];
+        for (size_t j = 0; subject->is_suite && j < subject->sides.count; j++) {
+            report_side bar = subject->sides.items[j];
+            bar.label = bar.result->name;
+            if (!bar.earlier && result_speedup(bar.result).paired &&
+                bars.count < MOST_SPEEDUP_BARS) {
+                page->body.exhausted |= !ARRAY_APPEND(&bars, bar);
+            }
+        }
+    }
+    if (bars.count > 0 && !page->why_no_plots) {
+        canvas marks = {0};
+        chart_caption caption = page_caption(page, "", "Speed-up over the baseline");
+        chart_speedups(&marks, &caption, &bars);
+        write_fold(&page->body, false, "Plot of the variants' speed-ups", bars.count);
+        html(&page->body, "<div class=\"plots\">");
+        page_add_plot(page, &caption, &marks);
+        html(&page->body, "</div></details>\n");
+    }
+    ARRAY_FREE(&bars);
+}
+
+void write_summary(report_page *page) {
+    const report_model *model = page->model;
+    text *to = &page->body;
+    if (model->subjects.count == 0) {
+        html(to, "<p class=\"note\">This run has no results.</p>\n");
+        return;
+    }
+    summary_layout layout = {0};
+    for (size_t i = 0; i < model->subjects.count; i++) {
+        const report_subject *subject = &model->subjects.items[i];
+        layout.suites |= subject->is_suite;
+        layout.speedups |= subject->lead && !isnan(model_speedup(model, subject->lead).factor);
+    }
+    html_table(to, "summary", layout.suites ? "Suite|Gate" : "Workload|Gate");
+    if (layout.speedups) {
+        html_heading(to, layout.suites ? "Speed-up of optimized" : "Speed-up of B", false);
+    }
+    html_heading(to, model->in.run->traced ? "Latency, traced" : "Latency", false);
+    html_heading(to, layout.suites ? "Counts, baseline → optimized" : "Counts", false);
+    html_heading(to, layout.suites ? "Faster still" : "Costliest finding", false);
+    html_rows(to);
+    for (size_t i = 0; i < model->subjects.count; i++) {
+        write_row(page, &model->subjects.items[i], layout);
+    }
+    html_table_end(to);
+    plot_speedups(page);
+}

@@ -1,0 +1,222 @@
+/* The top of the page: the verdict, what ran where, and each problem with its age and cause. */
+#include "base/timestamp.h"
+#include "reports/page/sections.h"
+
+enum { MOST_OPEN_PROBLEMS = 2, MOST_CHECKS_SHOWN = 4, MOST_WARNINGS_SHOWN = 3 };
+
+bool was_judged(const report_model *model) {
+    const gate_outcome *gate = model->in.gate;
+    const gate_check *first = gate->checks.items;
+    return gate->checks.count != 1 || model->in.run->results.count == 0 ||
+           !string_starts_with(first->message, "nothing to check");
+}
+
+const char *verdict_headline(const report_model *model) {
+    static const char *const headlines[] = {[GATE_FAIL] = "Gate failed",
+                                            [GATE_UNKNOWN] = "Gate could not judge",
+                                            [GATE_PASS] = "Gate passed"};
+    return was_judged(model) ? headlines[model->in.gate->verdict] : "Not gated";
+}
+
+static void write_run_line(report_page *page, const run_record *run, const char *side) {
+    text *to = &page->body;
+    html(to, "<ul class=\"facts\">");
+    if (side) {
+        html(to, "<li><b>%s</b></li>", side);
+    }
+    if (string_equal(run->device_kind, "cpu")) {
+        html(to,
+             "<li><span class=\"tag\" title=\"Its times are not GPU times\">CPU run</span></li>");
+    }
+    const char *command = key_values_find(&run->settings, "ab.command");
+    if (command) {
+        html(to, "<li>");
+        html_name(to, command);
+        html(to, "</li>");
+    }
+    html(to, "<li>%s</li>", describe_device(page, run));
+    if (run->commit) {
+        html(to, "<li>commit ");
+        write_night(to, &(run_summary){.commit = run->commit, .dirty = run->dirty});
+        html(to, "%s%s</li>", run->branch ? " on " : "", run->branch);
+    }
+    html(to, "<li>%s</li><li>%s UTC</li></ul>\n", describe_run(page, run),
+         timestamp_brief(run->created_ms).string);
+}
+
+static void write_comparison_line(report_page *page) {
+    const run_changes *changes = &page->model->changes;
+    size_t counts[CHANGE_WORSE + 1] = {0};
+    for (size_t i = 0; i < changes->results.count; i++) {
+        counts[changes->results.items[i].kind]++;
+    }
+    text *to = &page->body;
+    html(to, "<p><a href=\"#changes\">From A to B</a>: ");
+    if (changes->compared == 0) {
+        html(to, "the runs have no result in common.</p>");
+    } else if (counts[CHANGE_WORSE] + counts[CHANGE_BETTER] + counts[CHANGE_OTHER] == 0) {
+        html(to, "no count changed in %s.</p>", plural(changes->compared, "result").string);
+    } else {
+        html(to, "counts got <b>worse in %zu</b> and better in %zu of %s", counts[CHANGE_WORSE],
+             counts[CHANGE_BETTER], plural(changes->compared, "result").string);
+        if (counts[CHANGE_OTHER] > 0) {
+            html(to, "; %zu more changed in another way", counts[CHANGE_OTHER]);
+        }
+        html(to, ".</p>");
+    }
+}
+
+static void write_header(report_page *page) {
+    static const char *const marks[] = {[GATE_FAIL] = "✕", [GATE_UNKNOWN] = "?", [GATE_PASS] = "✓"};
+    const report_model *model = page->model;
+    const gate_outcome *gate = model->in.gate;
+    text *to = &page->body;
+    bool judged = was_judged(model);
+    html(to, "<header class=\"verdict %s\"><i aria-hidden=\"true\">%s</i><div><h1>%s</h1>",
+         judged ? gate_verdict_name(gate->verdict) : "none", judged ? marks[gate->verdict] : "–",
+         verdict_headline(model));
+    text summary = {0};
+    gate_append_summary(gate, &summary);
+    html(to, "<a class=\"tally\" href=\"#checks\">%s</a>",
+         judged ? text_string(&summary) : "no rule applies to this run");
+    text_free(&summary);
+    if (model->in.against) {
+        write_comparison_line(page);
+        write_run_line(page, model->in.against, "A");
+    }
+    write_run_line(page, model->in.run, model->in.against ? "B" : NULL);
+    html(to, "</div></header>\n");
+}
+
+static void write_since(report_page *page, const report_problem *problem) {
+    text *to = &page->body;
+    const run_summary *bad = problem->first_bad;
+    const run_summary *good = problem->last_good;
+    if (!bad && !good) {
+        html(to, "<dt>Since</dt><dd class=\"faint\">%s</dd>",
+             page->model->history.trends.count == 0 ? "Unknown: the store has no earlier night."
+                                                    : "Unknown: its history shows no step.");
+        return;
+    }
+    html(to, "<dt>Since</dt><dd>");
+    if (problem->from_the_start) {
+        html(to, "the first stored night, ");
+    }
+    if (bad) {
+        write_night(to, bad);
+        html(to, bad == &page->model->history.tonight ? ", this run. " : ", %s. ",
+             date_of(bad->created_ms).string);
+    }
+    if (good) {
+        html(to, "Last good: ");
+        write_night(to, good);
+        html(to, ", %s. ", date_of(good->created_ms).string);
+    }
+    if (bad && good && bad->commit && string_equal(bad->commit, good->commit) && !bad->dirty) {
+        html(to, "The commit is the same, so look at the machine. ");
+    }
+    if (problem->trend) {
+        html(to, "<a href=\"#history\" aria-label=\"History\">");
+        write_sparkline(to, problem->trend);
+        html(to, "</a>");
+    }
+    html(to, "</dd>");
+}
+
+static void write_causes(text *to, const report_problem *problem) {
+
+    for (size_t i = 0; i < problem->causes.count; i++) {
+        const report_cause *cause = &problem->causes.items[i];
+        if (i == 0) {
+            html(to, "<dt>Likely cause</dt>");
+        }
+        html(to, "<dd class=\"cause\"><span class=\"faint\">%s</span> ", cause->kind);
+        if (cause->name) {
+            (cause->is_kernel ? html_kernel : html_name)(to, cause->name);
+        }
+        html(to, " <span>%s</span></dd>", cause->detail);
+    }
+}
+
+static void write_other_checks(text *to, const report_problem *problem) {
+    size_t count = problem->checks.count;
+    for (size_t i = 1; i < count && i < MOST_CHECKS_SHOWN; i++) {
+        const gate_check *check = problem->checks.items[i];
+        html(to, i == 1 ? "<dt>Also</dt><dd>" : "<dd>");
+        if (!string_equal(check->title, problem->title)) {
+            html(to, "<span class=\"faint\">%s:</span> ", check->title);
+        }
+        html(to, "%s</dd>", check->message);
+    }
+    if (count > MOST_CHECKS_SHOWN) {
+        html(to, "<dd><a href=\"#checks\">and %zu more</a></dd>", count - MOST_CHECKS_SHOWN);
+    }
+}
+
+static void write_problem(report_page *page, const report_problem *problem, bool open) {
+    text *to = &page->body;
+    const gate_check *first = problem->checks.items[0];
+    html(to, "<details class=\"problem %s\"%s><summary>", check_state_name(problem->state),
+         open ? " open" : "");
+    write_state(to, problem->state);
+    html(to, " <span><b>%s</b> %s", problem->title, first->message);
+    if (problem->first_bad && !problem->from_the_start) {
+        html(to, " <small class=\"since\">since %s</small>", night_name(problem->first_bad).string);
+    }
+    html(to, "</span></summary><dl>");
+    if (problem->result && (problem->state == CHECK_FAIL || problem->last_good)) {
+        write_since(page, problem);
+    }
+    write_causes(to, problem);
+    write_other_checks(to, problem);
+    if (first->reason || first->file) {
+        html(to, "<dt>Rule</dt><dd>%s ", first->reason);
+        if (first->file) {
+            html(to, "<small>%s:%d</small>", first->file, first->line);
+        }
+        html(to, "</dd>");
+    }
+    for (size_t i = 0; i < problem->checks.count; i++) {
+        if (problem->checks.items[i]->accept) {
+            html(to, "<dt>If intended</dt><dd><code class=\"command\">%s</code></dd>",
+                 problem->checks.items[i]->accept);
+            break;
+        }
+    }
+    html(to, "</dl></details>\n");
+}
+
+static void write_notes(report_page *page) {
+    const report_model *model = page->model;
+    const string_array *lists[] = {&model->changes.warnings, &model->in.run->warnings};
+    text *to = &page->body;
+    if (page->why_no_plots && *page->why_no_plots) {
+        html(to, "<p class=\"note\">%s</p>\n", page->why_no_plots);
+    }
+    for (size_t list = 0; list < COUNT_OF(lists); list++) {
+        for (size_t i = 0; i < lists[list]->count && i < MOST_WARNINGS_SHOWN; i++) {
+            html(to, "<p class=\"note\">%s</p>\n", lists[list]->items[i]);
+        }
+    }
+    if (model->in.run->warnings.count > MOST_WARNINGS_SHOWN) {
+        html(to, "<p class=\"note\"><a href=\"#about\">All %zu warnings</a></p>\n",
+             model->in.run->warnings.count);
+    }
+}
+
+void write_verdict(report_page *page) {
+    const report_model *model = page->model;
+    write_header(page);
+    size_t count = was_judged(model) ? model->problems.count : 0;
+    for (size_t i = 0; i < count && i < MODEL_MOST_EXPLAINED; i++) {
+        const report_problem *problem = &model->problems.items[i];
+        bool has_news = problem->state == CHECK_FAIL || (i == 0 && problem->last_good);
+        write_problem(page, problem, has_news && i < MOST_OPEN_PROBLEMS);
+    }
+    if (count > MODEL_MOST_EXPLAINED) {
+        html(&page->body,
+             "<p class=\"note\"><a href=\"#checks\">%zu more, among the checks</a></p>\n",
+             count - MODEL_MOST_EXPLAINED);
+    }
+    write_notes(page);
+}

@@ -1,0 +1,113 @@
+/* Groups the checks that did not pass, and finds the night on which each group began. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "reports/causes.h"
+
+static report_problem *find_or_add(report_model *model, const gate_check *check) {
+    const run_result *result = model_result_at(model, check->result);
+    for (size_t i = 0; result && i < model->problems.count; i++) {
+        report_problem *problem = &model->problems.items[i];
+        bool same = problem->result && results_are_kin(result, problem->result);
+        if (same && problem->state == check->state) {
+            return problem;
+        }
+    }
+    report_problem *problem = ARRAY_PUSH(&model->problems);
+    if (problem) {
+        *problem = (report_problem){.state = check->state, .title = check->title, .result = result};
+    }
+    return problem;
+}
+
+static void begin_at(report_problem *problem, const report_trend *trend, size_t first_bad) {
+    const series_point *points = trend->series->points.items;
+    problem->trend = trend;
+    problem->from_the_start = first_bad == 0;
+    problem->first_bad = points[first_bad].run;
+    problem->last_good = first_bad > 0 ? points[first_bad - 1].run : NULL;
+}
+
+/* The first night of the unbroken run of breaches that ends tonight. */
+static size_t start_of_breach(const report_trend *trend) {
+    size_t first = trend->series->points.count;
+    while (first > 0 && trend_breaches_limit(trend, first - 1)) {
+        first--;
+    }
+    return first;
+}
+
+static bool date_by_trend(report_problem *problem, const report_trend *trend,
+                          const gate_check *check) {
+    size_t count = trend->series->points.count;
+    const series_step *step = trend_last_step(trend);
+    bool stepped = step && trend->got_worse;
+    size_t breach = start_of_breach(trend);
+    /* Noise takes a time over a limit and back, so its step dates it better. */
+    if (breach < count && (trend->series->exact || !stepped || breach < step->index)) {
+        begin_at(problem, trend, breach);
+    } else if (string_equal(check->kind, "history") && !(stepped && trend_moved_recently(trend))) {
+        begin_at(problem, trend, count - 1);
+    } else if (stepped && (breach < count || trend_moved_recently(trend))) {
+        begin_at(problem, trend, step->index);
+    }
+    return problem->first_bad != NULL;
+}
+
+static void date(const report_model *model, report_problem *problem) {
+    for (size_t i = 0; i < problem->checks.count; i++) {
+        const gate_check *check = problem->checks.items[i];
+        const run_result *result = model_result_at(model, check->result);
+        const report_trend *trend =
+            result ? history_find(&model->history, result, check->metric) : NULL;
+        if (trend && result->state != RESULT_OK) {
+            problem->last_good = trend->series->points.items[trend->series->points.count - 1].run;
+            return;
+        }
+        if (trend && trend->current && check->metric && date_by_trend(problem, trend, check)) {
+            problem->result = result;
+            return;
+        }
+    }
+}
+
+static status explain(report_model *model, report_problem *problem, failure *why) {
+    date(model, problem);
+    const run_summary *night = problem->last_good;
+    if (!night) {
+        problem_add_causes(model, problem, model->in.against);
+        return STATUS_OK;
+    }
+    const char *reference = night->group ? pool_format(&model->strings, "group:%s", night->group)
+                                         : pool_format(&model->strings, "id:%" PRId64, night->id);
+    run_record good = {0};
+    status outcome = reference ? store_load(model->in.store, reference, model->in.run, &good, why)
+                               : FAIL_MEMORY(why);
+    if (outcome == STATUS_OK) {
+        problem_add_causes(model, problem, &good);
+    }
+    run_free(&good);
+    return outcome;
+}
+
+/* A figure that is merely missing has no beginning and no cause to look for. */
+static bool has_a_cause(const report_problem *problem) {
+    return problem->result &&
+           (problem->state != CHECK_UNKNOWN || problem->result->state != RESULT_OK);
+}
+
+status model_add_problems(report_model *model, failure *why) {
+    const gate_outcome *gate = model->in.gate;
+    for (size_t i = 0; i < gate->checks.count && gate->checks.items[i].state != CHECK_PASS; i++) {
+        report_problem *problem = find_or_add(model, &gate->checks.items[i]);
+        if (!problem || !ARRAY_APPEND(&problem->checks, &gate->checks.items[i])) {
+            return FAIL_MEMORY(why);
+        }
+    }
+    for (size_t i = 0; i < model->problems.count && i < MODEL_MOST_EXPLAINED; i++) {
+        if (has_a_cause(&model->problems.items[i])) {
+            TRY(explain(model, &model->problems.items[i], why));
+        }
+    }
+    return STATUS_OK;
+}
