@@ -100,12 +100,23 @@ const run_result *model_counterpart(const report_model *model, const run_result 
     return run_find_counterpart(against, &like);
 }
 
+double model_reference_latency(const report_model *model, const report_side *side) {
+    bool from_other_run =
+        side->reference && side->reference == model_counterpart(model, side->result);
+    return from_other_run && !model_timed_alike(model)
+               ? NAN
+               : typical_figure(side->reference, "latency_ns");
+}
+
+bool model_timed_alike(const report_model *model) {
+    return !model->in.against || model->in.against->traced == model->in.run->traced;
+}
+
 speedup model_speedup(const report_model *model, const report_side *side) {
     speedup gain = result_speedup(side->result);
-    const run_record *against = model->in.against;
-    if (!gain.paired && !side->result->variant && against && against->traced == side->run->traced) {
-        double factor = typical_figure(side->reference, "latency_ns") /
-                        typical_figure(side->result, "latency_ns");
+    if (!gain.paired && !side->earlier && !side->result->variant) {
+        double factor =
+            model_reference_latency(model, side) / typical_figure(side->result, "latency_ns");
         gain.factor = factor > 0 && isfinite(factor) ? factor : NAN;
     }
     return gain;

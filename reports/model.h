@@ -74,6 +74,10 @@ const report_subject *model_subject_of(const report_model *model, const run_resu
 /* What `result` was in the run that this one is compared against. */
 const run_result *model_counterpart(const report_model *model, const run_result *result);
 
+/* False when only one of the two runs was traced: their times are then never compared. */
+bool model_timed_alike(const report_model *model);
+/* NaN when there is none to compare with. */
+double model_reference_latency(const report_model *model, const report_side *side);
 /* From paired samples where there are any, else from two runs that were timed the same way. */
 speedup model_speedup(const report_model *model, const report_side *side);
 

@@ -31,18 +31,24 @@ static const run_result *main_case(const report_subject *subject) {
     return subject->results.items[subject->results.count - 1];
 }
 
+static const char *tracing_note(const report_model *model, const run_record *run) {
+    return run->traced && !model_timed_alike(model) ? " (traced)" : "";
+}
+
 static status add_side(report_model *model, report_subject *subject, report_side side,
                        failure *why) {
     const run_result *before = model_counterpart(model, side.result);
     side.run = model->in.run;
     if (before) {
         const char *gap = *side.label ? " " : "";
-        report_side earlier = {.label = pool_format(&model->strings, "%s%sA", side.label, gap),
+        report_side earlier = {.label = pool_format(&model->strings, "%s%sA%s", side.label, gap,
+                                                    tracing_note(model, model->in.against)),
                                .run = model->in.against,
                                .result = before,
                                .earlier = true,
                                .ink = subject->is_suite ? INK_EARLIER : INK_GREY};
-        side.label = pool_format(&model->strings, "%s%sB", side.label, gap);
+        side.label =
+            pool_format(&model->strings, "%s%sB%s", side.label, gap, tracing_note(model, side.run));
         side.reference = subject->is_suite ? side.reference : before;
         if (!ARRAY_APPEND(&subject->sides, earlier)) {
             return FAIL_MEMORY(why);

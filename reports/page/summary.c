@@ -5,8 +5,8 @@
 
 enum { MOST_COUNTS = 3, MOST_SPEEDUP_BARS = 30 };
 
-static void write_latency(text *to, const report_side *side) {
-    double before = typical_figure(side->reference, "latency_ns");
+static void write_latency(text *to, const report_model *model, const report_side *side) {
+    double before = model_reference_latency(model, side);
     double after = typical_figure(side->result, "latency_ns");
     if (side->result->state != RESULT_OK && isnan(after)) {
         html(to, "<td class=\"faint\" data-v=\"\">%s</td>", result_state_name(side->result->state));
@@ -110,7 +110,7 @@ static void write_row(report_page *page, const report_subject *subject, summary_
     if (layout.speedups) {
         write_speedup_cell(to, model_speedup(page->model, lead));
     }
-    write_latency(to, lead);
+    write_latency(to, page->model, lead);
     html(to, "<td class=\"counts\">");
     if (lead->reference) {
         write_changed_counts(to, lead);
