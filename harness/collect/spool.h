@@ -27,6 +27,7 @@ status spool_read_stream(FILE *stream, const char *label, const spool_options *o
 status spool_read_all(const char *folder, const spool_options *options, event_trace *trace,
                       spool_summary *summary, failure *why);
 
+bool spool_has_process(const char *folder, int process);
 /* Whether every process has written all that it did before `time_ns`. */
 bool spool_is_whole_until(const char *folder, int64_t time_ns);
 

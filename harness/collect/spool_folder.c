@@ -77,3 +77,14 @@ bool spool_is_whole_until(const char *folder, int64_t time_ns) {
     free_entries(entries, count);
     return whole;
 }
+
+bool spool_has_process(const char *folder, int process) {
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, is_spool, NULL);
+    bool found = false;
+    for (int i = 0; i < count && !found; i++) {
+        found = strtol(entries[i]->d_name, NULL, 10) == process;
+    }
+    free_entries(entries, count);
+    return found;
+}

@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "base/units.h"
 #include "collect/spool.h"
 
@@ -137,11 +136,8 @@ static status begin_range(spool_reader *reader, const spool_record *record, fail
     if (!latest) {
         return FAIL_MEMORY(why);
     }
-    /* PyTorch's emit_nvtx reports its operators as ranges. */
-    bool is_op = string_starts_with(names_string(&reader->trace->names, record->name), "aten::");
-    reader->trace->sees |= is_op ? TRACE_SEES_HOST_OPS : 0;
     spool_record range = {
-        .kind = is_op ? EVENT_HOST_OP : EVENT_RANGE,
+        .kind = EVENT_RANGE,
         .flags = EVENT_CUT,
         .name = record->name,
         .thread = record->thread,

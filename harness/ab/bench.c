@@ -1,0 +1,98 @@
+#include "ab/bench.h"
+
+#include <stdio.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+
+#define STOP_GRACE_NS (2 * NS_PER_SECOND)
+
+status bench_open(ab_bench *bench, failure *why) {
+    *bench = (ab_bench){.deadline_ns = NO_DEADLINE};
+    supervisor_begin(&bench->parent);
+    bench->strangers_at_start = bench->parent.strangers.count;
+    file_path folder;
+    TRY(folder_create_temporary(&folder, why));
+    /* A build runs in its own checkout. */
+    if (!realpath(folder.string, bench->folder.string)) {
+        bench->folder = folder;
+    }
+    return path_format(&bench->errors, why, "%s/errors", bench->folder.string);
+}
+
+void bench_close(ab_bench *bench) {
+    bench->parent.strangers.count = bench->strangers_at_start;
+    supervisor_stop_all(&bench->parent, STOP_GRACE_NS);
+    if (bench->folder.string[0]) {
+        folder_discard(bench->folder.string);
+    }
+    supervisor_end(&bench->parent, true);
+}
+
+child_request bench_request(const ab_bench *bench, const char *const *words, const char *output) {
+    return (child_request){words, .input = "/dev/null", .output = output ? output : "/dev/null",
+                           .errors = bench->errors.string};
+}
+
+void bench_quote_errors(const ab_bench *bench, failure *why) {
+    char tail[512];
+    FILE *file = fopen(bench->errors.string, "re");
+    if (!file) {
+        return;
+    }
+    /* A shorter file stays at its start. */
+    fseek(file, -(long)(sizeof tail - 1), SEEK_END);
+    size_t length = fread(tail, 1, sizeof tail - 1, file);
+    fclose(file);
+    while (length > 0 && (unsigned char)tail[length - 1] <= ' ') {
+        length--;
+    }
+    tail[length] = '\0';
+    const char *line_end = memrchr(tail, '\n', length);
+    if (length > 0) {
+        failure_set(why, "%s: %s", why->message, line_end ? line_end + 1 : tail);
+    }
+}
+
+status bench_run(ab_bench *bench, const child_request *request, const char *what, failure *why) {
+    supervisor *parent = &bench->parent;
+    TRY(supervisor_start(parent, request, &parent->helper, why));
+    if (!supervisor_wait(parent, &parent->helper, bench->deadline_ns)) {
+        supervisor_stop_all(parent, STOP_GRACE_NS);
+        bench->timed_out = parent->signal == 0;
+        return parent->signal ? FAIL(why, STATUS_UNAVAILABLE, "interrupted")
+                              : FAIL(why, STATUS_UNAVAILABLE, "%s ran beyond --max-time", what);
+    }
+    if (child_check(&parent->helper, what, why) == STATUS_OK) {
+        return STATUS_OK;
+    }
+    bench_quote_errors(bench, why);
+    return child_found_no_command(&parent->helper) ? STATUS_BAD_INPUT : STATUS_UNAVAILABLE;
+}
+
+status bench_run_shell(ab_bench *bench, const char *command, const char *output, const char *what,
+                       failure *why) {
+    const char *words[] = {"/bin/sh", "-c", command, NULL};
+    child_request request = bench_request(bench, words, output);
+    return bench_run(bench, &request, what, why);
+}
+
+double bench_elapsed_ns(const ab_bench *bench) {
+    return (double)(bench->parent.helper.ended_ns - bench->parent.helper.started_ns);
+}
+
+int bench_exit_code(const ab_bench *bench) {
+    int wait_status = bench->parent.helper.wait_status;
+    return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : -1;
+}
+
+status bench_set_aside(ab_bench *bench, failure *why) {
+    pid_array *strangers = &bench->parent.strangers;
+    pid_array living = descendants_list(strangers);
+    bool fits = true;
+    for (size_t i = 0; i < living.count && fits; i++) {
+        fits = ARRAY_APPEND(strangers, living.items[i]);
+    }
+    ARRAY_FREE(&living);
+    return fits ? STATUS_OK : FAIL_MEMORY(why);
+}

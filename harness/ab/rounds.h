@@ -1,0 +1,25 @@
+/* The timed part of an A/B comparison: warm-up runs, then pairs until there are enough. */
+#ifndef KGATE_AB_ROUNDS_H
+#define KGATE_AB_ROUNDS_H
+
+#include "ab/bench.h"
+#include "ab/pairing.h"
+
+typedef struct {
+    /* Times one side in a fresh process. */
+    status (*measure)(void *subject, ab_side side, double *time_ns, failure *why);
+    void *subject;
+    /* Before each pair: it may stop at `next_stop` pairs, in about `left_ns`, which is NaN at
+     * first.
+     */
+    void (*show_progress)(size_t pairs, size_t next_stop, double left_ns);
+    int64_t warmups;   /* for each side */
+    int64_t budget_ns; /* with `strict`, it includes the warm-up and stops a running program */
+    bool strict;
+    uint64_t seed;
+} rounds_plan;
+
+/* Gives at least one pair. The caller frees `pairs`, also after a failure. */
+status rounds_take(ab_bench *bench, const rounds_plan *plan, pairing *pairs, failure *why);
+
+#endif
