@@ -49,8 +49,10 @@ void bench_quote_errors(const ab_bench *bench, failure *why) {
     }
     tail[length] = '\0';
     const char *line_end = memrchr(tail, '\n', length);
+    const char *line = line_end ? line_end + 1 : tail;
+    line += string_starts_with(line, "kgate: ") ? strlen("kgate: ") : 0;
     if (length > 0) {
-        failure_set(why, "%s: %s", why->message, line_end ? line_end + 1 : tail);
+        failure_set(why, "%s: %s", why->message, line);
     }
 }
 

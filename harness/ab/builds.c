@@ -55,7 +55,7 @@ status builds_find(ab_builds *builds, const char *target, const char *const plac
 /* In the program's own folder, so that git finds that checkout's commit. A build's exit statuses
  * mean what ours do. */
 static status run_build(ab_builds *builds, ab_side side, const char *const *command,
-                        const char *output, failure *why) {
+                        const string_array *extra, const char *output, failure *why) {
     const char *program = builds->programs[side];
     file_path folder;
     TRY(path_format(&folder, why, "%.*s", (int)(strrchr(program, '/') + 1 - program), program));
@@ -66,6 +66,9 @@ static status run_build(ab_builds *builds, ab_side side, const char *const *comm
     }
     for (size_t i = 0; i < builds->options.count && fits; i++) {
         fits = ARRAY_APPEND(&words, builds->options.items[i]);
+    }
+    for (size_t i = 0; i < extra->count && fits; i++) {
+        fits = ARRAY_APPEND(&words, extra->items[i]);
     }
     fits = fits && ARRAY_APPEND(&words, NULL);
     child_request request = bench_request(builds->bench, words.items, output);
@@ -80,9 +83,9 @@ static status run_build(ab_builds *builds, ab_side side, const char *const *comm
 status builds_count(ab_builds *builds, ab_side side, run_record *run, failure *why) {
     file_path path;
     TRY(path_format(&path, why, "%s/%s.db", builds->bench->folder.string, ab_side_name(side)));
-    const char *command[] = {"run",  builds->suite, "--variant", builds->variant,
-                             "--db", path.string,   NULL};
-    TRY(run_build(builds, side, command, NULL, why));
+    const char *command[] = {"run",        builds->suite, "--variant", builds->variant,
+                             "--rounds=0", "--db",        path.string, NULL};
+    TRY(run_build(builds, side, command, &builds->counting, NULL, why));
     run_store *store = NULL;
     status outcome = store_open(path.string, STORE_READ, &store, why);
     if (outcome == STATUS_OK) {
@@ -100,7 +103,7 @@ status builds_measure(void *builds, ab_side side, double *time_ns, failure *why)
     file_path path;
     TRY(path_format(&path, why, "%s/sample.json", both->bench->folder.string));
     const char *command[] = {"sample", both->target, "--json", NULL};
-    TRY(run_build(both, side, command, path.string, why));
+    TRY(run_build(both, side, command, &(string_array){0}, path.string, why));
     json_t *sample = json_load_file(path.string, 0, NULL);
     *time_ns = json_number_value(json_object_get(sample, "latency_ns"));
     json_decref(sample);
@@ -111,5 +114,6 @@ status builds_measure(void *builds, ab_side side, double *time_ns, failure *why)
 
 void builds_free(ab_builds *builds) {
     ARRAY_FREE(&builds->options);
+    ARRAY_FREE(&builds->counting);
     pool_free(&builds->strings);
 }

@@ -12,7 +12,8 @@ typedef struct {
     const char *target; /* SUITE/VARIANT */
     const char *suite, *variant;
     const char *programs[SIDE_COUNT];
-    string_array options; /* for both builds' `run` and `sample` */
+    string_array options;  /* for both builds' `run` and `sample` */
+    string_array counting; /* for `run` alone */
     pool strings;
 } ab_builds;
 

@@ -12,11 +12,6 @@ void sides_adopt(run_record *from_build, const run_record *own) {
     for (size_t i = 0; i < own->tags.count; i++) {
         run_set(from_build, &from_build->tags, own->tags.items[i].key, own->tags.items[i].value);
     }
-    /* There it was against the suite's baseline variant; here it would mean side A. */
-    for (size_t i = 0; i < from_build->results.count; i++) {
-        from_build->results.items[i].against_baseline = (paired_comparison){0};
-        from_build->results.items[i].samples.count = 0;
-    }
 }
 
 void sides_link(run_record *runs, const char *const commands[SIDE_COUNT]) {

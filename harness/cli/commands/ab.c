@@ -23,10 +23,9 @@ static const cli_option options[] = {
 };
 
 static const char *const suite_options[] = {"device", "size", "set", NULL};
+static const char *const counting_options[] = {"threads", "skip", "fold", "ignore", NULL};
 static const char *const command_options[] = {
-    "name", "range", "prepare", "check-with", "no-counts", "commit", "branch",
-    "skip", "fold",  "ignore",  "threads",    "trace-out", NULL,
-};
+    "name", "range", "prepare", "check-with", "no-counts", "commit", "branch", "trace-out", NULL};
 
 static status check_options(const cli_args *args, bool for_suite, failure *why) {
     for (size_t i = 0; i < args->options.count; i++) {
@@ -61,18 +60,23 @@ static status read_plan(const cli_args *args, rounds_plan *plan, failure *why) {
     return STATUS_OK;
 }
 
-static status read_builds(ab_job *job, failure *why) {
-    ab_builds *builds = &job->builds;
-    for (const char *const *name = suite_options; *name; name++) {
+static status pass_on(ab_job *job, const char *const *names, string_array *words, failure *why) {
+    for (const char *const *name = names; *name; name++) {
         const char *value;
         for (size_t i = 0; (value = cli_value_at(job->args, *name, i)) != NULL; i++) {
-            const char *option = pool_format(&builds->strings, "--%s=%s", *name, value);
-            if (!option || !ARRAY_APPEND(&builds->options, option)) {
+            const char *word = pool_format(&job->builds.strings, "--%s=%s", *name, value);
+            if (!word || !ARRAY_APPEND(words, word)) {
                 return FAIL_MEMORY(why);
             }
         }
     }
-    return builds_find(builds, job->suite, job->operands, why);
+    return STATUS_OK;
+}
+
+static status read_builds(ab_job *job, failure *why) {
+    TRY(pass_on(job, suite_options, &job->builds.options, why));
+    TRY(pass_on(job, counting_options, &job->builds.counting, why));
+    return builds_find(&job->builds, job->suite, job->operands, why);
 }
 
 static status read_programs(ab_job *job, failure *why) {
