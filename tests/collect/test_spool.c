@@ -2,6 +2,7 @@
 #include <glob.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -126,6 +127,34 @@ TEST(a_killed_child_keeps_a_spool_of_its_own) {
     assert_int_equal(trace.events.count, 2);
     assert_string_equal(name_at(1), "shared name");
     assert_int_not_equal(trace.tracks.items[0].process, trace.tracks.items[1].process);
+}
+
+static atomic_bool keep_writing;
+
+static void *write_until_told(void *unused) {
+    for (int i = 0; i < 200000 && keep_writing; i++) {
+        write_kernel("parent");
+    }
+    return unused;
+}
+
+TEST(a_fork_may_come_in_the_middle_of_another_threads_write) {
+    enum { CHILDREN = 20 };
+    pthread_t writer;
+    keep_writing = true;
+    pthread_create(&writer, NULL, write_until_told, NULL);
+    for (int i = 0; i < CHILDREN; i++) {
+        in_a_child(write_as_child);
+    }
+    keep_writing = false;
+    pthread_join(writer, NULL);
+    read_back();
+    size_t from_children = 0;
+    for (size_t i = 0; i < trace.events.count; i++) {
+        from_children += string_equal(name_at(i), "shared name");
+    }
+    assert_int_equal(from_children, CHILDREN);
+    assert_int_equal(trace.losses.count, 0);
 }
 
 TEST(two_spools_of_one_process_id_are_two_processes) {
@@ -291,6 +320,7 @@ int main(void) {
         SPOOL_TEST(threads_and_more_names_than_the_table_holds_lose_nothing),
         SPOOL_TEST(a_huge_name_is_shortened),
         SPOOL_TEST(a_killed_child_keeps_a_spool_of_its_own),
+        SPOOL_TEST(a_fork_may_come_in_the_middle_of_another_threads_write),
         SPOOL_TEST(two_spools_of_one_process_id_are_two_processes),
         SPOOL_TEST(a_spool_that_cannot_grow_is_a_loss_and_no_crash),
         SPOOL_TEST(a_spool_that_cannot_be_created_is_a_loss),

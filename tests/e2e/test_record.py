@@ -84,7 +84,7 @@ class TestRanges:
 
     def test_without_a_gpu_only_times_are_there(self, kgate):
         run = record(kgate, "repeat=3 push=step sleep=2 push=inner pop pop end")
-        assert run["complete"] and run["traced"]
+        assert run["complete"] and run["traced"] and run["device"]["kind"] == "cpu"
         assert instances(run) == {"step": 3, "inner": 3}
         assert set(counts(run, "actor/step")) == {"host_time_ns", "latency_ns"}
         assert counts(run, "actor/step")["host_time_ns"] >= 6_000_000

@@ -62,6 +62,9 @@ static status count_and_store(const cli_args *args, record_job *job, failure *wh
     counting->windowed = job->request.load != NULL;
     counting->from_ns = job->made.from_ns;
     counting->to_ns = job->made.to_ns < TRACE_TIME_LIMIT_NS ? job->made.to_ns : TRACE_TIME_LIMIT_NS;
+    if (!job->made.summary.used_cuda) {
+        job->run.device_kind = "cpu";
+    }
     recording_note_versions(&job->made, &job->run);
     recording_explain_absences(&job->made, &job->run);
     TRY(cli_tracing_count(&job->tracing, text_string(&job->name), &job->made.trace, &job->run,

@@ -172,6 +172,17 @@ void cupti_buffers_flush(void) {
     pthread_mutex_unlock(&lock);
 }
 
+void cupti_buffers_give_up(const char *cause) {
+    if (disowned) {
+        return;
+    }
+    int64_t now_ns = clock_now_ns();
+    pthread_mutex_lock(&lock);
+    int64_t since_ns = now_ns < whole_until_ns ? now_ns : whole_until_ns;
+    pthread_mutex_unlock(&lock);
+    spool_note_loss(0, cause, since_ns, SPOOL_FOR_EVER);
+}
+
 void cupti_buffers_drain(void) {
     uint32_t launch = last_launch;
     cupti->ActivityFlushAll(0);
@@ -180,16 +191,14 @@ void cupti_buffers_drain(void) {
     pthread_mutex_lock(&lock);
     bool diverted = cupti_id_is_later(launch, last_decoded);
     bool anything_due = diverted || lent;
-    int64_t since_ns = whole_until_ns;
     pthread_mutex_unlock(&lock);
     failure why;
     if (anything_due && cupti_check(cupti, flushed, "flush its last records", &why) != STATUS_OK) {
-        spool_note_loss(0, why.message, since_ns, SPOOL_FOR_EVER);
+        cupti_buffers_give_up(why.message);
     } else if (diverted) {
-        spool_note_loss(0,
-                        "the records of its last launches never came: another profiler, such as "
-                        "torch.profiler, may have taken CUPTI over",
-                        since_ns, SPOOL_FOR_EVER);
+        cupti_buffers_give_up(
+            "the records of its last launches never came: another profiler, such as "
+            "torch.profiler, may have taken CUPTI over");
     }
 }
 

@@ -14,6 +14,8 @@ void cupti_buffers_expect(uint32_t correlation);
 void cupti_buffers_flush(void);
 /* Collects all records, finished or not, and notes what is missing. */
 void cupti_buffers_drain(void);
+/* Notes that what is not in by now will never come. */
+void cupti_buffers_give_up(const char *cause);
 /* In a forked child, whose buffers hold the parent's records: discards them from now on. */
 void cupti_buffers_disown(void);
 

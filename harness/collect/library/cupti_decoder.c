@@ -147,7 +147,11 @@ static void decode_call(decoding *state, const CUpti_ActivityAPI *call) {
      * one that has not returned. Either is known to have happened, so neither is lost. */
     uint64_t start = call->start != 0 ? call->start : call->end;
     uint64_t end = call->end > start ? call->end : start;
-    write_timed(state, record, start, end, name, length_without_suffixes(name));
+    if (start == 0) {
+        spool_note(SPOOL_WARNING, "CUPTI gave no time for a call that had not returned at exit");
+    } else {
+        write_timed(state, record, start, end, name, length_without_suffixes(name));
+    }
 }
 
 static void decode_device(const CUpti_ActivityDevice4 *device) {

@@ -12,8 +12,11 @@ status cupti_load(cupti_functions *cupti, failure *why) {
     return cupti_check(cupti, cupti->GetVersion(&cupti->version), "report its version", why);
 }
 
+/* CUDA 12.4's headers lack it. */
+enum { ERROR_MIG_DEVICE_NOT_SUPPORTED = 43 };
+
 static const char *cause_of(CUptiResult result) {
-    switch (result) {
+    switch ((int)result) {
     case CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED:
         return "another profiler, such as Nsight, cuda-gdb or torch.profiler, already holds it";
     case CUPTI_ERROR_NOT_INITIALIZED:
@@ -25,7 +28,7 @@ static const char *cause_of(CUptiResult result) {
         return "this user may not profile";
     case CUPTI_ERROR_CONFIDENTIAL_COMPUTING_NOT_SUPPORTED:
         return "confidential computing is on";
-    case CUPTI_ERROR_MIG_DEVICE_NOT_SUPPORTED:
+    case ERROR_MIG_DEVICE_NOT_SUPPORTED:
         return "it does not support this MIG device";
     default:
         return "it gave an error";

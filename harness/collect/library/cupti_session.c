@@ -31,7 +31,7 @@ static void on_fatal_error(const CUpti_StateData *state) {
     failure why;
     failure_set(&why, "CUPTI stopped after error %d: %s", (int)state->notification.result,
                 state->notification.message ? state->notification.message : "no message");
-    spool_note_loss(0, why.message, 0, SPOOL_FOR_EVER);
+    cupti_buffers_give_up(why.message);
 }
 
 static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -47,7 +47,7 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
     const CUpti_CallbackData *call = data;
     bool reset = domain == CUPTI_CB_DOMAIN_RUNTIME_API &&
                  id == CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020;
-    if (reset && call->callbackSite == CUPTI_API_ENTER) {
+    if (reset && call->callbackSite == CUPTI_API_ENTER && !failed) {
         cupti.ActivityFlushAll(0);
     } else if (!reset && call->callbackSite == CUPTI_API_EXIT) {
         cupti_buffers_expect(call->correlationId);
@@ -241,7 +241,7 @@ void cupti_session_stop(void) {
     sem_post(&stop_flushing);
     struct timespec deadline = deadline_in(CLOCK_REALTIME, LONGEST_JOIN_SECONDS * NS_PER_SECOND);
     if (pthread_timedjoin_np(flusher, NULL, &deadline) != 0) {
-        spool_note_loss(0, "CUPTI hung in a flush", 0, SPOOL_FOR_EVER);
+        cupti_buffers_give_up("CUPTI hung in a flush");
     } else if (!failed) {
         cupti_buffers_drain();
     }

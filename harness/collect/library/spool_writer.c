@@ -31,6 +31,7 @@ typedef struct {
     size_t window_offset, written, size;
     name_table names;
     bool stopped;
+    bool inherited; /* it is the parent's */
 } spool_file;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -49,6 +50,17 @@ uint32_t spool_thread(void) {
     return thread_id;
 }
 
+static void forget_file(void) {
+    if (file.header) {
+        munmap(file.header, sizeof *file.header);
+    }
+    if (file.window) {
+        munmap(file.window, file.size - file.window_offset);
+    }
+    names_free(&file.names);
+    file = (spool_file){0};
+}
+
 /* False in a signal handler that interrupted this thread's own write, which would deadlock. */
 static bool enter(void) {
     if (inside) {
@@ -56,6 +68,9 @@ static bool enter(void) {
     }
     inside = 1;
     pthread_mutex_lock(&lock);
+    if (file.inherited) {
+        forget_file();
+    }
     return true;
 }
 
@@ -268,42 +283,22 @@ const char *spool_keep_string(const char *string) {
     return kept;
 }
 
-static void forget_file(void) {
-    if (file.header) {
-        munmap(file.header, sizeof *file.header);
-    }
-    if (file.window) {
-        munmap(file.window, file.size - file.window_offset);
-    }
-    names_free(&file.names);
-    file = (spool_file){0};
-}
-
-static _Thread_local bool locked_for_fork;
-
-static void before_fork(void) {
-    locked_for_fork = enter();
-}
-
-static void after_fork_in_parent(void) {
-    if (locked_for_fork) {
-        leave();
-    }
-}
-
+/* No lock is taken before a fork and nothing is freed in this handler: either could deadlock with
+ * another library's handlers. What a thread was in the middle of changing is abandoned. */
 static void after_fork_in_child(void) {
     thread_id = 0;
-    if (locked_for_fork) {
-        forget_file();
-        leave();
-    } else {
-        /* Forked in a signal handler, in the middle of a write: the mapping is the parent's. */
+    if (inside) {
         file.stopped = true;
+    } else if (pthread_mutex_trylock(&lock) != 0) {
+        file = (spool_file){0};
+        kept_strings = (name_table){0};
     }
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    file.inherited = true;
 }
 
 static void watch_forks(void) {
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    pthread_atfork(NULL, NULL, after_fork_in_child);
 }
 
 status spool_open(const char *folder, failure *why) {
