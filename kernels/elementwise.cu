@@ -3,19 +3,23 @@
 #include "elementwise.h"
 #include "packs.h"
 
-KG_DEVICE float_pack add_packs(float_pack a, float_pack b) {
-    KG_UNROLL
-    for (int i = 0; i < PACK_SIZE; i++) {
-        a.at[i] += b.at[i];
-    }
-    return a;
+KG_DEVICE void add_pack(void *out, const void *a, const void *b, kg_dtype dtype, int64_t at) {
+    pack_store(out, dtype, at, pack_add(pack_load(a, dtype, at), pack_load(b, dtype, at)));
 }
+
+/* The usual types get code of their own, as a framework's templates give them. */
 
 KG_KERNEL(cast_floats, cast_floats_args) {
     int64_t first = KG_THREAD_INDEX * PACK_SIZE;
     int64_t end = first + PACK_SIZE;
     if (end <= args.count && is_vector_aligned(args.in) && is_vector_aligned(args.out)) {
-        pack_store(args.out, args.out_dtype, first, pack_load(args.in, args.in_dtype, first));
+        if (args.in_dtype == KG_F32 && args.out_dtype == KG_BF16) {
+            pack_store(args.out, KG_BF16, first, pack_load(args.in, KG_F32, first));
+        } else if (args.in_dtype == KG_BF16 && args.out_dtype == KG_F32) {
+            pack_store(args.out, KG_F32, first, pack_load(args.in, KG_BF16, first));
+        } else {
+            pack_store(args.out, args.out_dtype, first, pack_load(args.in, args.in_dtype, first));
+        }
         return;
     }
     for (int64_t i = first; i < end && i < args.count; i++) {
@@ -28,9 +32,13 @@ KG_KERNEL(add_floats, add_floats_args) {
     int64_t end = first + PACK_SIZE;
     if (end <= args.count && is_vector_aligned(args.a) && is_vector_aligned(args.b) &&
         is_vector_aligned(args.out)) {
-        float_pack a = pack_load(args.a, args.dtype, first);
-        float_pack b = pack_load(args.b, args.dtype, first);
-        pack_store(args.out, args.dtype, first, add_packs(a, b));
+        if (args.dtype == KG_BF16) {
+            add_pack(args.out, args.a, args.b, KG_BF16, first);
+        } else if (args.dtype == KG_F32) {
+            add_pack(args.out, args.a, args.b, KG_F32, first);
+        } else {
+            add_pack(args.out, args.a, args.b, KG_F16, first);
+        }
         return;
     }
     for (int64_t i = first; i < end && i < args.count; i++) {
@@ -48,8 +56,7 @@ KG_KERNEL(add_row_bias, add_row_bias_args) {
     int64_t at = (int64_t)row * args.columns + column;
     if (args.in_packs) {
         float_pack bias = pack_load(args.bias, args.dtype, column);
-        pack_store(args.data, args.dtype, at,
-                   add_packs(pack_load(args.data, args.dtype, at), bias));
+        pack_store(args.data, args.dtype, at, pack_add(pack_load(args.data, args.dtype, at), bias));
     } else {
         float bias = kg_load_float(args.bias, args.dtype, column);
         kg_store_float(args.data, args.dtype, at, kg_load_float(args.data, args.dtype, at) + bias);

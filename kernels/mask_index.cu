@@ -3,11 +3,6 @@
 #include "mask_index.h"
 #include "packs.h"
 
-/* Where one thread's columns lie in each input. */
-typedef struct {
-    uint32_t head, qk_column, v_column;
-} columns;
-
 /* One row's inputs, as loaded. */
 typedef struct {
     kg_vector q, k, v;
@@ -15,107 +10,111 @@ typedef struct {
     kg_bf16 beta;
 } row_inputs;
 
-KG_DEVICE columns columns_for(delta_operands in, uint32_t v_column) {
-    uint32_t head = quotient_by(v_column, in.v_dim);
-    uint32_t in_key = remainder_by(v_column - head * in.v_dim.value, in.k_dim);
-    columns at = {head, quotient_by(head, in.heads_per_key) * in.k_dim.value + in_key, v_column};
-    return at;
+/* Moves each array to one thread's first value. */
+KG_DEVICE delta_operands moved_to(delta_operands in, size_t row, uint32_t column) {
+    uint32_t head = quotient_by(column, in.v_dim);
+    uint32_t qk_column = quotient_by(head, in.heads_per_key) * in.k_dim.value +
+                         remainder_by(column - head * in.v_dim.value, in.k_dim);
+    in.q += row * in.qk_stride + qk_column;
+    in.k += row * in.qk_stride + qk_column;
+    in.v += row * in.v_stride + column;
+    in.g += row * in.v_heads + head;
+    in.beta += row * in.v_heads + head;
+    in.y += row * in.v_heads * in.v_dim.value + column;
+    return in;
 }
 
-KG_DEVICE row_inputs load_row(delta_operands in, columns at, uint32_t row, int width) {
+KG_DEVICE row_inputs load_row(delta_operands in, ptrdiff_t row, int width) {
     row_inputs inputs;
-    inputs.q = load_bf16s(in.q + (row * in.qk_stride + at.qk_column), width);
-    inputs.k = load_bf16s(in.k + (row * in.qk_stride + at.qk_column), width);
-    inputs.v = load_bf16s(in.v + (row * in.v_stride + at.v_column), width);
-    inputs.g = in.g[row * in.v_heads + at.head];
-    inputs.beta = in.beta[row * in.v_heads + at.head];
+    inputs.q = load_bf16s(in.q + row * in.qk_stride, width);
+    inputs.k = load_bf16s(in.k + row * in.qk_stride, width);
+    inputs.v = load_bf16s(in.v + row * in.v_stride, width);
+    inputs.g = in.g[row * in.v_heads];
+    inputs.beta = in.beta[row * in.v_heads];
     return inputs;
 }
 
 /* Products here and below are exact in FP32, so merging them into FMAs changes no bit. */
 KG_DEVICE float_pack update_of(row_inputs inputs) {
-    float_pack q = pack_from_bf16(inputs.q), k = pack_from_bf16(inputs.k);
-    float_pack v = pack_from_bf16(inputs.v), u;
-    float beta = kg_bf16_to_float(inputs.beta);
-    KG_UNROLL
-    for (int i = 0; i < PACK_SIZE; i++) {
-        u.at[i] = (q.at[i] * k.at[i] + beta * v.at[i]) + inputs.g;
-    }
-    return u;
+    float_pack qk = pack_multiply(pack_from_bf16(inputs.q), pack_from_bf16(inputs.k));
+    float_pack v = pack_scale(pack_from_bf16(inputs.v), kg_bf16_to_float(inputs.beta));
+    return pack_add(pack_add(qk, v), pack_splat(inputs.g));
 }
 
-KG_DEVICE kg_vector output_of(float_pack u, float_pack previous, uint32_t code) {
-    float factor = code & ROW_IS_SPECULATIVE ? SPECULATIVE_FACTOR : PLAIN_FACTOR;
-    float offset = factor * (float)((code >> ROW_POSITION_SHIFT) % POSITION_PERIOD);
-    KG_UNROLL
-    for (int i = 0; i < PACK_SIZE; i++) {
-        float carried = code & ROW_IS_FIRST ? 0.0F : previous.at[i];
-        u.at[i] = (u.at[i] + factor * carried) + offset;
-    }
-    return pack_to_bf16(u);
+KG_DEVICE kg_vector output_of(float_pack u, float_pack previous, row_terms terms) {
+    float_pack carried = pack_scale(terms.is_first ? pack_splat(0) : previous, terms.factor);
+    return pack_to_bf16(pack_add(pack_add(u, carried), pack_splat(terms.offset)));
 }
 
-KG_DEVICE void compute_run(delta_operands in, uint32_t first_row, uint32_t column, kg_vector codes,
-                           int width) {
-    columns at = columns_for(in, column);
-    /* All loads go out before the first store. Clamping the rows keeps them free of branches. */
-    row_inputs before = load_row(in, at, first_row > 0 ? first_row - 1 : 0, width);
-    row_inputs inputs[RUN_ROWS];
+/* `rows` is a constant, so that every load can go out before the first store. */
+KG_DEVICE void compute_rows(delta_operands in, uint32_t first_row, uint32_t column,
+                            const row_terms *terms, int rows, int width) {
+    in = moved_to(in, first_row, column);
+    kg_vector outputs[RUN_ROWS];
+    float_pack previous = update_of(load_row(in, first_row > 0 ? -1 : 0, width));
     KG_UNROLL
-    for (uint32_t i = 0; i < RUN_ROWS; i++) {
-        inputs[i] = load_row(in, at, first_row + i < in.rows ? first_row + i : first_row, width);
-    }
-    float_pack previous = update_of(before);
-    uint32_t y_stride = in.v_heads * in.v_dim.value;
-    KG_UNROLL
-    for (uint32_t i = 0; i < RUN_ROWS; i++) {
-        float_pack u = update_of(inputs[i]);
-        kg_vector y = output_of(u, previous, codes.u32[i]);
-        if (first_row + i < in.rows) {
-            store_bf16s(in.y + ((first_row + i) * y_stride + column), width, y);
-        }
+    for (int row = 0; row < rows; row++) {
+        float_pack u = update_of(load_row(in, row, width));
+        outputs[row] = output_of(u, previous, terms[row]);
         previous = u;
     }
+    KG_UNROLL
+    for (int row = 0; row < rows; row++) {
+        store_bf16s(in.y + (size_t)row * in.v_heads * in.v_dim.value, width, outputs[row]);
+    }
 }
 
-KG_DEVICE bool is_inside(delta_operands in, uint32_t first_row, uint32_t column) {
-    return first_row < in.rows && column < in.v_heads * in.v_dim.value;
+KG_DEVICE bool is_inside(delta_operands in, uint32_t row, uint32_t column) {
+    return row < in.rows && column < in.v_heads * in.v_dim.value;
 }
 
-KG_DEVICE kg_vector codes_from_offsets(delta_core_args args, uint32_t first_row) {
-    /* The first sequence that starts at or after the run. */
-    uint32_t next = 0, high = args.sequences;
-    while (next < high) {
-        uint32_t middle = (next + high) / 2;
-        if ((uint32_t)args.offsets[middle] < first_row) {
-            next = middle + 1;
+/* The first sequence that starts at or after a row. */
+KG_DEVICE uint32_t next_sequence(delta_core_args args, uint32_t row) {
+    uint32_t low = 0, high = args.sequences;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if ((uint32_t)args.offsets[middle] < row) {
+            low = middle + 1;
         } else {
             high = middle;
         }
     }
-    kg_vector codes;
-    KG_UNROLL
-    for (uint32_t i = 0; i < RUN_ROWS; i++) {
-        bool is_first = next < args.sequences && (uint32_t)args.offsets[next] == first_row + i;
-        codes.u32[i] = (first_row + i) << ROW_POSITION_SHIFT | (is_first ? ROW_IS_FIRST : 0U) |
-                       (args.speculative ? ROW_IS_SPECULATIVE : 0U);
-        next += is_first;
-    }
-    return codes;
+    return low;
+}
+
+/* For rows in order. The last offset is the end of the pack, which no row reaches. */
+KG_DEVICE row_terms next_terms(delta_core_args args, uint32_t row, uint32_t *sequence) {
+    bool is_first = (uint32_t)args.offsets[*sequence] == row;
+    *sequence += is_first;
+    return terms_for(args.speculative, row, is_first);
 }
 
 KG_DEVICE void core_run(delta_core_args args, uint32_t run, uint32_t item, int width) {
-    uint32_t first_row = run * RUN_ROWS, column = item * (uint32_t)width;
-    if (is_inside(args.operands, first_row, column)) {
-        compute_run(args.operands, first_row, column, codes_from_offsets(args, first_row), width);
+    uint32_t row = run * RUN_ROWS, column = item * (uint32_t)width;
+    uint32_t sequence = next_sequence(args, row);
+    row_terms terms[RUN_ROWS];
+    if (is_inside(args.operands, row + RUN_ROWS - 1, column)) {
+        KG_UNROLL
+        for (uint32_t i = 0; i < RUN_ROWS; i++) {
+            terms[i] = next_terms(args, row + i, &sequence);
+        }
+        compute_rows(args.operands, row, column, terms, RUN_ROWS, width);
+        return;
+    }
+    for (; is_inside(args.operands, row, column); row++) {
+        terms[0] = next_terms(args, row, &sequence);
+        compute_rows(args.operands, row, column, terms, 1, width);
     }
 }
 
 KG_DEVICE void fused_run(mask_index_fused_args args, uint32_t run, uint32_t item, int width) {
-    uint32_t first_row = run * RUN_ROWS, column = item * (uint32_t)width;
-    if (is_inside(args.operands, first_row, column)) {
-        compute_run(args.operands, first_row, column, kg_load_vector(args.row_codes + first_row),
-                    width);
+    uint32_t row = run * RUN_ROWS, column = item * (uint32_t)width;
+    if (is_inside(args.operands, row + RUN_ROWS - 1, column)) {
+        compute_rows(args.operands, row, column, args.terms + row, RUN_ROWS, width);
+        return;
+    }
+    for (; is_inside(args.operands, row, column); row++) {
+        compute_rows(args.operands, row, column, args.terms + row, 1, width);
     }
 }
 

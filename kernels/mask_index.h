@@ -14,8 +14,18 @@
 #define PLAIN_FACTOR (-0.25F)
 #define POSITION_PERIOD 7
 
-/* A row's code is its place in its pack, shifted left, with these flags. */
-enum { ROW_IS_SPECULATIVE = 1, ROW_IS_FIRST = 2, ROW_POSITION_SHIFT = 2 };
+/* What a row's kind and place contribute, in one 16-byte load. */
+typedef struct __attribute__((aligned(16))) {
+    float factor, offset; /* c, and c * (r mod 7) */
+    uint32_t is_first;
+    uint32_t position; /* r */
+} row_terms;
+
+KG_INLINE row_terms terms_for(bool speculative, uint32_t position, bool is_first) {
+    float factor = speculative ? SPECULATIVE_FACTOR : PLAIN_FACTOR;
+    row_terms terms = {factor, factor * (float)(position % POSITION_PERIOD), is_first, position};
+    return terms;
+}
 
 /* A thread takes this many rows, and keeps each one's u for the next. */
 #define RUN_ROWS 4
@@ -43,7 +53,7 @@ typedef struct {
 /* Rows of both kinds, where the batch has them. */
 typedef struct {
     delta_operands operands;
-    const uint32_t *row_codes; /* padded to whole runs */
+    const row_terms *terms;
 } mask_index_fused_args;
 
 KG_DECLARE_KERNEL(delta_core, delta_core_args);

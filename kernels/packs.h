@@ -4,84 +4,162 @@
 
 #include "grids.h"
 
+#ifdef __CUDACC__
+
 typedef struct {
     float at[PACK_SIZE];
 } float_pack;
 
+#define PACK_OPERATION(name, operator)                                                             \
+    KG_DEVICE float_pack name(float_pack a, float_pack b) {                                        \
+        KG_UNROLL                                                                                  \
+        for (int i = 0; i < PACK_SIZE; i++) {                                                      \
+            a.at[i] = a.at[i] operator b.at[i];                                                    \
+        }                                                                                          \
+        return a;                                                                                  \
+    }
+
 KG_DEVICE float_pack pack_from_bf16(kg_vector vector) {
     float_pack pack;
-#ifdef __CUDACC__
     KG_UNROLL
     for (int i = 0; i < PACK_SIZE; i += 2) {
         pack.at[i] = kg_bits_to_float(vector.u32[i / 2] << 16);
         pack.at[i + 1] = kg_bits_to_float(vector.u32[i / 2] & 0xffff0000U);
     }
-#else
-    for (int i = 0; i < PACK_SIZE; i++) {
-        pack.at[i] = kg_bf16_to_float(vector.u16[i]);
-    }
-#endif
     return pack;
 }
 
+/* One instruction rounds two values. */
 KG_DEVICE kg_vector pack_to_bf16(float_pack pack) {
     kg_vector vector;
-#ifdef __CUDACC__
-    /* One instruction rounds two values. */
     KG_UNROLL
     for (int i = 0; i < PACK_SIZE; i += 2) {
         __nv_bfloat162 pair = __floats2bfloat162_rn(pack.at[i], pack.at[i + 1]);
         memcpy(&vector.u32[i / 2], &pair, sizeof pair);
     }
-#else
-    for (int i = 0; i < PACK_SIZE; i++) {
-        vector.u16[i] = kg_float_to_bf16(pack.at[i]);
-    }
-#endif
     return vector;
+}
+
+KG_DEVICE float_pack pack_load_f32(const float *address) {
+    kg_vector low = kg_load_vector(address), high = kg_load_vector(address + 4);
+    float_pack pack;
+    KG_UNROLL
+    for (int i = 0; i < 4; i++) {
+        pack.at[i] = low.f32[i];
+        pack.at[i + 4] = high.f32[i];
+    }
+    return pack;
+}
+
+KG_DEVICE void pack_store_f32(float *address, float_pack pack) {
+    kg_vector low, high;
+    KG_UNROLL
+    for (int i = 0; i < 4; i++) {
+        low.f32[i] = pack.at[i];
+        high.f32[i] = pack.at[i + 4];
+    }
+    kg_store_vector(address, low);
+    kg_store_vector(address + 4, high);
+}
+
+KG_DEVICE float_pack pack_splat(float value) {
+    float_pack pack = {{value, value, value, value, value, value, value, value}};
+    return pack;
+}
+
+#else
+
+/* A C compiler leaves loops this short scalar, so on the CPU a pack is one of its vector types. */
+#define PACK_LANES(type) type __attribute__((vector_size(PACK_SIZE * sizeof(type)), aligned(16)))
+typedef PACK_LANES(float) float_lanes;
+typedef PACK_LANES(uint32_t) word_lanes;
+typedef PACK_LANES(uint16_t) half_lanes;
+
+typedef struct {
+    float_lanes at;
+} float_pack;
+
+#define PACK_OPERATION(name, operator)                                                             \
+    KG_DEVICE float_pack name(float_pack a, float_pack b) {                                        \
+        return (float_pack){a.at operator b.at };                                                  \
+    }
+
+KG_DEVICE float_pack pack_from_bf16(kg_vector vector) {
+    half_lanes halves;
+    memcpy(&halves, &vector, sizeof halves);
+    word_lanes words = {halves[0], halves[1], halves[2], halves[3],
+                        halves[4], halves[5], halves[6], halves[7]};
+    return (float_pack){(float_lanes)(words << 16)};
+}
+
+/* To nearest even. A NaN becomes all ones. */
+KG_DEVICE kg_vector pack_to_bf16(float_pack pack) {
+    word_lanes bits = (word_lanes)pack.at;
+    word_lanes is_nan = (word_lanes)(pack.at != (float_lanes)bits);
+    word_lanes rounded = (bits + 0x7fffU + ((bits >> 16) & 1U)) >> 16;
+    half_lanes halves = __builtin_convertvector(rounded | is_nan, half_lanes);
+    kg_vector vector;
+    memcpy(&vector, &halves, sizeof vector);
+    return vector;
+}
+
+/* The assumptions let UBSan report what a GPU would fault on. */
+KG_DEVICE float_pack pack_load_f32(const float *address) {
+    float_pack pack;
+    memcpy(&pack.at, __builtin_assume_aligned(address, 16), sizeof pack.at);
+    return pack;
+}
+
+KG_DEVICE void pack_store_f32(float *address, float_pack pack) {
+    memcpy(__builtin_assume_aligned(address, 16), &pack.at, sizeof pack.at);
+}
+
+/* GCC builds a vector of floats lane by lane, but broadcasts an integer. */
+KG_DEVICE float_pack pack_splat(float value) {
+    return (float_pack){(float_lanes)(kg_float_to_bits(value) | (word_lanes){0})};
+}
+
+#endif
+
+/* nvcc may merge a multiplication and an addition into an FMA. */
+PACK_OPERATION(pack_add, +)
+PACK_OPERATION(pack_multiply, *)
+
+KG_DEVICE float_pack pack_scale(float_pack pack, float factor) {
+    return pack_multiply(pack, pack_splat(factor));
 }
 
 /* Elements `index` onward of a KG_F32, KG_BF16 or KG_F16 array. The address must be aligned. */
 KG_DEVICE float_pack pack_load(const void *data, kg_dtype dtype, int64_t index) {
-    float_pack pack;
     if (dtype == KG_F32) {
-        kg_vector low = kg_load_vector((const float *)data + index);
-        kg_vector high = kg_load_vector((const float *)data + index + 4);
-        KG_UNROLL
-        for (int i = 0; i < 4; i++) {
-            pack.at[i] = low.f32[i];
-            pack.at[i + 4] = high.f32[i];
-        }
-        return pack;
+        return pack_load_f32((const float *)data + index);
     }
     kg_vector vector = kg_load_vector((const uint16_t *)data + index);
     if (dtype == KG_BF16) {
         return pack_from_bf16(vector);
     }
+    float values[PACK_SIZE];
     KG_UNROLL
     for (int i = 0; i < PACK_SIZE; i++) {
-        pack.at[i] = kg_f16_to_float(vector.u16[i]);
+        values[i] = kg_f16_to_float(vector.u16[i]);
     }
+    float_pack pack;
+    memcpy(&pack, values, sizeof pack);
     return pack;
 }
 
 KG_DEVICE void pack_store(void *data, kg_dtype dtype, int64_t index, float_pack pack) {
     if (dtype == KG_F32) {
-        kg_vector low, high;
-        KG_UNROLL
-        for (int i = 0; i < 4; i++) {
-            low.f32[i] = pack.at[i];
-            high.f32[i] = pack.at[i + 4];
-        }
-        kg_store_vector((float *)data + index, low);
-        kg_store_vector((float *)data + index + 4, high);
+        pack_store_f32((float *)data + index, pack);
     } else if (dtype == KG_BF16) {
         kg_store_vector((uint16_t *)data + index, pack_to_bf16(pack));
     } else {
+        float values[PACK_SIZE];
+        memcpy(values, &pack, sizeof values);
         kg_vector vector;
         KG_UNROLL
         for (int i = 0; i < PACK_SIZE; i++) {
-            vector.u16[i] = kg_float_to_f16(pack.at[i]);
+            vector.u16[i] = kg_float_to_f16(values[i]);
         }
         kg_store_vector((uint16_t *)data + index, vector);
     }

@@ -179,11 +179,7 @@ KG_DEVICE void store_with_bias(patch_embed_fused_args args, uint32_t row, uint32
     kg_bf16 *y = args.y + (row * args.columns + column);
     if (args.columns % PACK_SIZE == 0) {
         if (args.bias) {
-            float_pack bias = pack_load_bf16(args.bias + column, PACK_SIZE);
-            KG_UNROLL
-            for (int i = 0; i < PACK_SIZE; i++) {
-                sum.at[i] += bias.at[i];
-            }
+            sum = pack_add(sum, pack_load_bf16(args.bias + column, PACK_SIZE));
         }
         kg_store_vector(y, pack_to_bf16(sum));
         return;

@@ -16,11 +16,7 @@
 KG_DEVICE void scale_pack(scale_rows_args args, size_t row, uint32_t column, int width) {
     size_t at = row * args.hidden + column;
     float scale = kg_bf16_to_float(args.scales[row]);
-    float_pack pack = pack_load_bf16(args.in + at, width);
-    KG_UNROLL
-    for (int i = 0; i < PACK_SIZE; i++) {
-        pack.at[i] *= scale;
-    }
+    float_pack pack = pack_scale(pack_load_bf16(args.in + at, width), scale);
     store_bf16s(args.out + at, width, pack_to_bf16(pack));
 }
 
@@ -31,11 +27,7 @@ KG_DEVICE void sum_packs(sum_corners_args args, size_t row, uint32_t column, int
     float_pack sum = pack_load_bf16(args.in + at, width);
     KG_UNROLL
     for (size_t corner = 1; corner < CORNERS; corner++) {
-        float_pack pack = pack_load_bf16(args.in + corner * corner_stride + at, width);
-        KG_UNROLL
-        for (int i = 0; i < PACK_SIZE; i++) {
-            sum.at[i] += pack.at[i];
-        }
+        sum = pack_add(sum, pack_load_bf16(args.in + corner * corner_stride + at, width));
     }
     store_bf16s(args.out + at, width, pack_to_bf16(sum));
 }
@@ -117,19 +109,16 @@ KG_DEVICE void blend_patch(pos_embed_fused_args args, uint32_t patch, uint32_t c
     const kg_bf16 *top = args.table + y.low * args.grid_side * (size_t)args.hidden;
     const kg_bf16 *bottom = args.table + y.high * args.grid_side * (size_t)args.hidden;
     uint32_t left = x.low * args.hidden, right = x.high * args.hidden;
+    const kg_bf16 *corners[CORNERS] = {top + left, top + right, bottom + left, bottom + right};
     const uint32_t *frame_rows = args.frame_rows + shape.first_frame;
 
     for (; column < args.hidden; column += column_stride) {
-        float_pack a = pack_load_bf16(top + left + column, width);
-        float_pack b = pack_load_bf16(top + right + column, width);
-        float_pack c = pack_load_bf16(bottom + left + column, width);
-        float_pack d = pack_load_bf16(bottom + right + column, width);
+        float_pack sum = pack_scale(pack_load_bf16(corners[0] + column, width), weights[0]);
         KG_UNROLL
-        for (int i = 0; i < PACK_SIZE; i++) {
-            a.at[i] = weights[0] * a.at[i] + weights[1] * b.at[i] + weights[2] * c.at[i] +
-                      weights[3] * d.at[i];
+        for (int i = 1; i < CORNERS; i++) {
+            sum = pack_add(sum, pack_scale(pack_load_bf16(corners[i] + column, width), weights[i]));
         }
-        kg_vector rounded = pack_to_bf16(a);
+        kg_vector rounded = pack_to_bf16(sum);
         kg_bf16 *out = args.out + (size_t)number * args.hidden + column;
         for (uint32_t frame = 0; frame < shape.frames; frame++) {
             store_bf16s(out + (size_t)frame_rows[frame] * args.hidden, width, rounded);

@@ -94,6 +94,7 @@ typedef struct {
 
 typedef struct {
     float opaque[KG_TILE_SIZE][KG_TILE_SIZE];
+    uint32_t products; /* that this lane took part in */
 } kg_tile_sum;
 
 void kg_tile_zero(kg_tile_sum *sum);

@@ -31,7 +31,7 @@ typedef struct {
     int32_t *chunk_counts; /* [sequences] */
     int32_t *chunk_pairs;  /* [most_chunks, 2] */
     int64_t most_chunks;
-    uint32_t *row_codes; /* pinned */
+    row_terms *terms; /* pinned */
 } mask_index_state;
 
 void mask_index_baseline(kg_case *c, void *state);

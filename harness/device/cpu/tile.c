@@ -1,5 +1,5 @@
-/* Tensor-core tiles on the CPU. The lanes of a warp meet at each call and check wmma's rules, and
- * lane 0 does the arithmetic. */
+/* Tensor-core tiles on the CPU. The lanes of a warp meet at each load and store to check wmma's
+ * rules, and lane 0 does the arithmetic. */
 #include "kgate_tile.h"
 
 enum { ADDRESS_ALIGNMENT = 32, STRIDE_ALIGNMENT = 16 };
@@ -29,8 +29,9 @@ static bool may_access(const void *address, size_t stride_bytes) {
 }
 
 void kg_tile_zero(kg_tile_sum *sum) {
+    sum->products = 0;
     if (kg_lane() == 0) {
-        memset(sum, 0, sizeof *sum);
+        memset(sum->opaque, 0, sizeof sum->opaque);
     }
 }
 
@@ -58,24 +59,29 @@ void kg_tile_load_b(kg_tile_b *b, const kg_bf16 *address, unsigned stride) {
 
 KG_CPU_TUNED static void multiply_add(kg_tile_sum *restrict sum, const kg_tile_a *restrict a,
                                       const kg_tile_b *restrict b) {
-    for (int k = 0; k < KG_TILE_SIZE; k++) {
-        for (int m = 0; m < KG_TILE_SIZE; m++) {
-            for (int n = 0; n < KG_TILE_SIZE; n++) {
-                sum->opaque[m][n] += a->opaque[m][k] * b->opaque[k][n];
+    for (int m = 0; m < KG_TILE_SIZE; m++) {
+        for (int n = 0; n < KG_TILE_SIZE; n++) {
+            float total = sum->opaque[m][n];
+            for (int k = 0; k < KG_TILE_SIZE; k++) {
+                total += a->opaque[m][k] * b->opaque[k][n];
             }
+            sum->opaque[m][n] = total;
         }
     }
 }
 
 void kg_tile_multiply_add(kg_tile_sum *sum, const kg_tile_a *a, const kg_tile_b *b) {
-    if (!warp_agrees(0)) {
-        kg_kernel_fault("only some lanes of a warp multiply a tile");
-    } else if (kg_lane() == 0) {
+    sum->products++;
+    if (kg_lane() == 0) {
         multiply_add(sum, a, b);
     }
 }
 
 void kg_tile_store(float *address, unsigned stride, const kg_tile_sum *sum) {
+    if (!warp_agrees(sum->products)) {
+        kg_kernel_fault("only some lanes of a warp multiplied a tile");
+        return;
+    }
     if (!may_access(address, stride * sizeof *address)) {
         return;
     }
