@@ -82,6 +82,9 @@ static void add_gate_ranges(const inquiry *about) {
             continue;
         }
         const gate_change *range = &check->ranges.items[0];
+        if (string_equal(range->name, about->problem->result->range)) {
+            return;
+        }
         add(about,
             (report_cause){.kind = kind_of(check, range, false),
                            .name = range->name,

@@ -76,6 +76,8 @@ static const struct {
 
 static bool differs(const run_result *const *results, size_t count, const char *metric,
                     const char *twin) {
+    /* A few bytes more or less explain nothing. */
+    double tolerance = metric_find(metric)->unit == UNIT_BYTES ? 0.05 : 0;
     double first = NAN;
     double first_twin = NAN;
     for (size_t i = 0; i < count; i++) {
@@ -84,7 +86,8 @@ static bool differs(const run_result *const *results, size_t count, const char *
         if (isnan(first)) {
             first = value;
             first_twin = twin_value;
-        } else if (!isnan(value) && value != first && value - first != twin_value - first_twin) {
+        } else if (fabs(value - first) > tolerance * first &&
+                   value - first != twin_value - first_twin) {
             return true;
         }
     }

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "reports/model.h"
+#include "result/order.h"
 
 enum { INK_EARLIER = 0xc3c9d2 };
 
@@ -147,6 +148,21 @@ static const report_side *choose_lead(const side_array *sides) {
     return lead;
 }
 
+static double total_time_ns(const run_result *result) {
+    const result_metric *host = result_find_metric(result, "host_time_ns");
+    const result_metric *device = result_find_metric(result, "kernel_time_ns");
+    return fmax(0, fmax(host ? host->value : 0, device ? device->value : 0));
+}
+
+/* A trace may have hundreds of ranges, so those that take the most time follow the wholes. */
+static int by_weight(const void *left, const void *right) {
+    const run_result *a = *(const run_result *const *)left;
+    const run_result *b = *(const run_result *const *)right;
+    int order = a->range && b->range ? number_order(total_time_ns(b), total_time_ns(a))
+                                     : (a->range != NULL) - (b->range != NULL);
+    return order != 0 ? order : (a > b) - (a < b);
+}
+
 static status add_subject(report_model *model, const run_subject *about, failure *why) {
     const run_record *run = model->in.run;
     report_subject *subject = ARRAY_PUSH(&model->subjects);
@@ -171,6 +187,9 @@ static status add_subject(report_model *model, const run_subject *about, failure
         TRY((subject->is_suite ? add_variants : add_ranks)(model, subject, why));
     }
     subject->lead = choose_lead(&subject->sides);
+    if (!subject->is_suite) {
+        ARRAY_SORT(&subject->results, by_weight);
+    }
     return STATUS_OK;
 }
 

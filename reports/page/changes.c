@@ -81,7 +81,7 @@ static void write_metrics(report_page *page, const char *heading, change_kind lo
         html(to, "<p class=\"aside\">Two separate runs cannot tell a change in time from noise. "
                  "<code>kgate ab</code> can.</p>");
     }
-    html_table(to, "", "Result|Metric|>A|>B|>Change|Verdict");
+    html_table(to, "stacked named", "Result|Metric|>A|>B|>Change|Verdict");
     html_rows(to);
     for (int kind = (int)highest; kind >= (int)lowest; kind--) {
         write_rows_of_kind(page, (change_kind)kind);
@@ -97,6 +97,17 @@ static bool lists_kernels(const report_model *model, const result_change *change
            string_equal(change->after->range, subject->lead->result->range);
 }
 
+/* The rises come largest first already. The falls that follow them are turned round. */
+static const kernel_change *kernel_by_size(const result_change *change, size_t index) {
+    size_t rises = 0;
+    while (rises < change->kernels.count &&
+           change->kernels.items[rises].to > change->kernels.items[rises].from) {
+        rises++;
+    }
+    return &change->kernels
+                .items[index < rises ? index : change->kernels.count - 1 - (index - rises)];
+}
+
 static void write_kernels(report_page *page) {
     const run_changes *changes = &page->model->changes;
     text *to = &page->body;
@@ -109,12 +120,12 @@ static void write_kernels(report_page *page) {
         return;
     }
     write_fold(to, true, "Kernels launched more or less often", rows);
-    html_table(to, "", "Kernel|Result|>A|>B|>Change|>Time in A|>Time in B");
+    html_table(to, "stacked named", "Kernel|Result|>A|>B|>Change|>Time in A|>Time in B");
     html_rows(to);
     for (size_t i = 0; i < changes->results.count; i++) {
         const result_change *change = &changes->results.items[i];
         for (size_t j = 0; lists_kernels(page->model, change) && j < change->kernels.count; j++) {
-            const kernel_change *kernel = &change->kernels.items[j];
+            const kernel_change *kernel = kernel_by_size(change, j);
             html(to, "<tr><th>");
             html_kernel(to, kernel->name);
             html(to, "</th><td>%s</td>", model_title(page->model, change->after));

@@ -106,9 +106,9 @@ static void write_row(report_page *page, const report_trend *trend) {
 
 typedef bool trend_filter(const ranked_trend *entry);
 
+/* One that breaks a rule is at the top of the page already. */
 static bool got_worse(const ranked_trend *entry) {
-    const report_trend *trend = entry->trend;
-    return trend_moved_recently(trend) && trend->got_worse;
+    return entry->reason == WHY_WORSE;
 }
 
 static bool is_steady_count(const ranked_trend *entry) {
@@ -136,7 +136,7 @@ static void write_table(report_page *page, const ranking *ranked, trend_filter *
         return;
     }
     write_fold(to, open, heading, count);
-    html_table(to, "stacked trends", "Figure|Trend|>Now|>Limit|Last step|Since");
+    html_table(to, "stacked named trends", "Figure|Trend|>Now|>Limit|Last step|Since");
     html_rows(to);
     for (size_t i = 0; i < ranked->count; i++) {
         if (wanted(&ranked->items[i])) {
@@ -149,10 +149,18 @@ static void write_table(report_page *page, const ranking *ranked, trend_filter *
 
 void write_recent_steps(report_page *page) {
     ranking ranked = rank_trends(page);
-    write_table(
-        page, &ranked, got_worse, page->model->in.gate->verdict != GATE_FAIL,
-        page_format(page, "Stepped for the worse in the last %d nights", TREND_RECENT_NIGHTS));
+    write_table(page, &ranked, got_worse, true,
+                page_format(page, "Got worse in the last %d nights, with no check failing",
+                            TREND_RECENT_NIGHTS));
     ARRAY_FREE(&ranked);
+}
+
+/* One change in the code steps many counts of a variant and its ranges on the same night. */
+static bool repeats(const ranked_trend *entry, const ranked_trend *earlier) {
+    return entry->reason != WHY_CHECK && entry->reason != WHY_HEADLINE &&
+           entry->trend->series->exact && earlier->trend->series->exact &&
+           entry->nights_since_step == earlier->nights_since_step &&
+           results_are_kin(entry->trend->result, earlier->trend->result);
 }
 
 static void write_plots(report_page *page, const ranking *ranked) {
@@ -161,6 +169,9 @@ static void write_plots(report_page *page, const ranking *ranked) {
     for (size_t i = 0; i < ranked->count && ranked->items[i].reason != WHY_NOT; i++) {
         const report_trend *trend = ranked->items[i].trend;
         plot_reason reason = ranked->items[i].reason;
+        if (i > 0 && repeats(&ranked->items[i], &ranked->items[i - 1])) {
+            continue;
+        }
         /* Changes for the better take what room those for the worse leave. */
         if (drawn[reason == WHY_BETTER ? WHY_WORSE : reason]++ < MOST_PLOTS_OF_A_KIND) {
             canvas marks = {0};

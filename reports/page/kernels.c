@@ -85,9 +85,9 @@ void write_kernel_tables(report_page *page, const report_subject *subject) {
     write_fold(to, !subject->is_suite, "Kernels", rows);
     html(to, "<p class=\"aside\">Figures are of the mean instance, under the tracer. A kernel's "
              "kind is told from its name.</p>");
-    html_table(to, "",
-               sides->count > 1 ? "Kernel|Of|Kind|>Launches|>Time|>A launch"
-                                : "Kernel|Kind|>Launches|>Time|>A launch");
+    html_table(to, "stacked named",
+               sides->count > 1 ? "Kernel|Of|Kind|>Launches|>Time|>Per launch"
+                                : "Kernel|Kind|>Launches|>Time|>Per launch");
     html_rows(to);
     for (size_t i = 0; i < sides->count; i++) {
         write_kernel_rows(page, &sides->items[i], sides->count > 1);

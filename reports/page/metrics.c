@@ -132,7 +132,7 @@ void write_speed_table(report_page *page, const report_subject *subject) {
     if (columns.metric_count == 0 && !any_side_has(sides, "latency_ns")) {
         return;
     }
-    html_table(to, "", subject->is_suite ? "Variant" : "Of");
+    html_table(to, "stacked", subject->is_suite ? "Variant" : "Run");
     if (columns.speedup) {
         html_heading(to, "Speed-up", false);
     }

@@ -96,12 +96,7 @@ void write_sparkline(text *to, const report_trend *trend) {
                                                  (i + 1) * (nights - 1) / (count - 1));
         extent_add(&range, values[i]);
     }
-    if (!series->exact) {
-        /* At least 10% either way, so that quiet noise looks quiet. */
-        double middle = range.low / 2 + range.high / 2;
-        extent_add(&range, middle * 0.9);
-        extent_add(&range, middle * 1.1);
-    }
+    range = series->exact ? range : extent_calmed(range);
     axis y = axis_linear(range, SPARK_HEIGHT - 3, 3, 1, UNIT_NONE);
     html(to, "<svg class=\"spark\" viewBox=\"0 0 %d %d\" aria-hidden=\"true\"><path d=\"M",
          SPARK_WIDTH + 4, SPARK_HEIGHT);
@@ -122,10 +117,10 @@ void write_fold(text *to, bool open, const char *heading, size_t count) {
 }
 
 const char *describe_device(report_page *page, const run_record *run) {
-    const char *kind = string_equal(run->device_kind, "unknown") ? "unknown device"
-                       : string_equal(run->device_kind, "cpu")   ? "CPU"
-                                                                 : run->device_kind;
-    return page_format(page, "%s%s%s", run->device_name ? run->device_name : kind,
+    const char *unnamed = string_equal(run->device_kind, "cpu")
+                              ? "CPU"
+                              : page_format(page, "%s device", run->device_kind);
+    return page_format(page, "%s%s%s", run->device_name ? run->device_name : unnamed,
                        run->size ? " · size " : "", run->size ? run->size : "");
 }
 

@@ -3,7 +3,7 @@
 
 #include "reports/page/sections.h"
 
-enum { MOST_COUNTS = 3, MOST_SPEEDUP_BARS = 30 };
+enum { MOST_COUNTS = 3, MOST_SUITE_COUNTS = 2, MOST_SPEEDUP_BARS = 30 };
 
 static void write_latency(text *to, const report_model *model, const report_side *side) {
     double before = model_reference_latency(model, side);
@@ -24,7 +24,8 @@ static void write_latency(text *to, const report_model *model, const report_side
 static void write_changed_counts(text *to, const report_side *side) {
     const run_result *pair[] = {side->reference, side->result};
     const char *metrics[MOST_COUNTS];
-    size_t count = counts_that_differ(pair, 2, metrics, COUNT_OF(metrics));
+    size_t count = counts_that_differ(pair, 2, metrics,
+                                      side->result->variant ? MOST_SUITE_COUNTS : MOST_COUNTS);
     for (size_t i = 0; i < count; i++) {
         html(to, "<span class=\"count\"><span class=\"faint\">%s</span> %s → <b>%s</b></span> ",
              metric_label(metrics[i]),
@@ -61,7 +62,7 @@ static void write_own_counts(text *to, const run_result *result) {
 }
 
 /* Another variant, if it is surely faster than the baseline and beats the lead. */
-static void write_fastest(text *to, const report_subject *subject) {
+static const report_side *faster_still(const report_subject *subject) {
     const report_side *best = NULL;
     double best_factor = fmax(result_speedup(subject->lead->result).factor, 1);
     for (size_t i = 0; i < subject->sides.count; i++) {
@@ -72,7 +73,13 @@ static void write_fastest(text *to, const report_subject *subject) {
             best_factor = gain.factor;
         }
     }
+    return best;
+}
+
+static void write_faster_still(text *to, const report_subject *subject) {
+    const report_side *best = faster_still(subject);
     if (best) {
+        double best_factor = result_speedup(best->result).factor;
         html(to, "<td class=\"tight\" data-v=\"%.6g\">%s <b>%s</b></td>", best_factor,
              best->result->variant, units_factor(best_factor).string);
     } else {
@@ -90,7 +97,7 @@ static void write_top_finding(text *to, const report_model *model, const report_
 }
 
 typedef struct {
-    bool suites, speedups;
+    bool suites, gated, speedups, faster, findings;
 } summary_layout;
 
 static void write_row(report_page *page, const report_subject *subject, summary_layout layout) {
@@ -101,9 +108,12 @@ static void write_row(report_page *page, const report_subject *subject, summary_
         html(to, " <small>%s</small>", lead->result->variant);
     }
     html(to, "</th>");
-    write_state_cell(to, subject->state);
+    if (layout.gated) {
+        write_state_cell(to, subject->state);
+    }
     if (!lead || lead->result->state == RESULT_SKIPPED) {
-        html(to, "<td class=\"faint\" colspan=\"%d\">%s</td></tr>\n", 3 + layout.speedups,
+        html(to, "<td class=\"faint\" colspan=\"%d\">%s</td></tr>\n",
+             2 + layout.speedups + layout.faster + layout.findings,
              lead && lead->result->message ? lead->result->message : "no results");
         return;
     }
@@ -118,9 +128,10 @@ static void write_row(report_page *page, const report_subject *subject, summary_
         write_own_counts(to, lead->result);
     }
     html(to, "</td>");
-    if (layout.suites) {
-        write_fastest(to, subject);
-    } else {
+    if (layout.faster) {
+        write_faster_still(to, subject);
+    }
+    if (layout.findings) {
         write_top_finding(to, page->model, subject);
     }
     html(to, "</tr>\n");
@@ -159,19 +170,33 @@ void write_summary(report_page *page) {
         html(to, "<p class=\"note\">This run has no results.</p>\n");
         return;
     }
-    summary_layout layout = {0};
+    summary_layout layout = {.gated = was_judged(model)};
     for (size_t i = 0; i < model->subjects.count; i++) {
         const report_subject *subject = &model->subjects.items[i];
         layout.suites |= subject->is_suite;
+        layout.faster |= subject->is_suite && subject->lead && faster_still(subject);
+        layout.findings |= !subject->is_suite && costliest_finding(model, subject);
         layout.speedups |= subject->lead && !isnan(model_speedup(model, subject->lead).factor);
     }
-    html_table(to, "summary", layout.suites ? "Suite|Gate" : "Workload|Gate");
-    if (layout.speedups) {
-        html_heading(to, layout.suites ? "Speed-up of optimized" : "Speed-up of B", false);
+    const struct {
+        bool shown;
+        const char *heading;
+    } columns[] = {
+        {layout.gated, "Gate"},
+        {layout.speedups, layout.suites ? "Speed-up of optimized" : "Speed-up of B"},
+        {true, model->in.run->traced ? "Latency, traced" : "Latency"},
+        {true, layout.suites       ? "Counts, baseline → optimized"
+               : model->in.against ? "Counts, A → B"
+                                   : "Counts"},
+        {layout.faster, "Faster still"},
+        {layout.findings, "Costliest finding"},
+    };
+    html_table(to, "summary", layout.suites ? "Suite" : "Workload");
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        if (columns[i].shown) {
+            html_heading(to, columns[i].heading, false);
+        }
     }
-    html_heading(to, model->in.run->traced ? "Latency, traced" : "Latency", false);
-    html_heading(to, layout.suites ? "Counts, baseline → optimized" : "Counts", false);
-    html_heading(to, layout.suites ? "Faster still" : "Costliest finding", false);
     html_rows(to);
     for (size_t i = 0; i < model->subjects.count; i++) {
         write_row(page, &model->subjects.items[i], layout);

@@ -2,7 +2,7 @@
 #include "base/timestamp.h"
 #include "reports/page/sections.h"
 
-enum { MOST_OPEN_PROBLEMS = 2, MOST_CHECKS_SHOWN = 4, MOST_WARNINGS_SHOWN = 3 };
+enum { MOST_OPEN_PROBLEMS = 2, MOST_CHECKS_SHOWN = 3, MOST_WARNINGS_SHOWN = 3 };
 
 bool was_judged(const report_model *model) {
     const gate_outcome *gate = model->in.gate;
@@ -11,11 +11,40 @@ bool was_judged(const report_model *model) {
            !string_starts_with(first->message, "nothing to check");
 }
 
+/* Of the results that both runs have. */
+static size_t count_changes(const run_changes *changes, change_kind kind) {
+    size_t count = 0;
+    for (size_t i = 0; i < changes->results.count; i++) {
+        const result_change *change = &changes->results.items[i];
+        count += change->before && change->after && change->kind == kind;
+    }
+    return count;
+}
+
+/* Only paired samples can speak of time; two separate runs are compared by their counts. */
+static const char *comparison_headline(const report_model *model) {
+    static const char *const timed[] = {[PAIRED_INCONCLUSIVE] = "Inconclusive",
+                                        [PAIRED_FASTER] = "B is faster",
+                                        [PAIRED_SLOWER] = "B is slower",
+                                        [PAIRED_SAME] = "B is as fast as A"};
+    const report_side *lead = model->subjects.count == 1 ? model->subjects.items[0].lead : NULL;
+    if (lead && !model->subjects.items[0].is_suite && result_speedup(lead->result).paired) {
+        return timed[lead->result->against_baseline.verdict];
+    }
+    const run_changes *changes = &model->changes;
+    return changes->compared == 0                      ? "Nothing to compare"
+           : count_changes(changes, CHANGE_WORSE) > 0  ? "B has worse counts"
+           : count_changes(changes, CHANGE_BETTER) > 0 ? "B has better counts"
+                                                       : "No count is better or worse";
+}
+
 const char *verdict_headline(const report_model *model) {
     static const char *const headlines[] = {[GATE_FAIL] = "Gate failed",
                                             [GATE_UNKNOWN] = "Gate could not judge",
                                             [GATE_PASS] = "Gate passed"};
-    return was_judged(model) ? headlines[model->in.gate->verdict] : "Not gated";
+    return was_judged(model)   ? headlines[model->in.gate->verdict]
+           : model->in.against ? comparison_headline(model)
+                               : "Not gated";
 }
 
 static void write_run_line(report_page *page, const run_record *run, const char *side) {
@@ -28,10 +57,13 @@ static void write_run_line(report_page *page, const run_record *run, const char 
         html(to,
              "<li><span class=\"tag\" title=\"Its times are not GPU times\">CPU run</span></li>");
     }
-    const char *command = key_values_find(&run->settings, "ab.command");
-    if (command) {
+    const char *what = key_values_find(&run->settings, "ab.command");
+    if (!what && side && run->subjects.count == 1) {
+        what = run->subjects.items[0].name;
+    }
+    if (what) {
         html(to, "<li>");
-        html_name(to, command);
+        html_name(to, what);
         html(to, "</li>");
     }
     html(to, "<li>%s</li>", describe_device(page, run));
@@ -45,25 +77,25 @@ static void write_run_line(report_page *page, const run_record *run, const char 
 }
 
 static void write_comparison_line(report_page *page) {
+    static const struct {
+        change_kind kind;
+        const char *phrase;
+    } kinds[] = {{CHANGE_WORSE, "with a worse count"},
+                 {CHANGE_BETTER, "with only better ones"},
+                 {CHANGE_OTHER, "with other kernels or metrics"}};
     const run_changes *changes = &page->model->changes;
-    size_t counts[CHANGE_WORSE + 1] = {0};
-    for (size_t i = 0; i < changes->results.count; i++) {
-        counts[changes->results.items[i].kind]++;
-    }
     text *to = &page->body;
-    html(to, "<p><a href=\"#changes\">From A to B</a>: ");
-    if (changes->compared == 0) {
-        html(to, "the runs have no result in common.</p>");
-    } else if (counts[CHANGE_WORSE] + counts[CHANGE_BETTER] + counts[CHANGE_OTHER] == 0) {
-        html(to, "no count changed in %s.</p>", plural(changes->compared, "result").string);
-    } else {
-        html(to, "counts got <b>worse in %zu</b> and better in %zu of %s", counts[CHANGE_WORSE],
-             counts[CHANGE_BETTER], plural(changes->compared, "result").string);
-        if (counts[CHANGE_OTHER] > 0) {
-            html(to, "; %zu more changed in another way", counts[CHANGE_OTHER]);
+    html(to, "<p><a href=\"#changes\">%s in common</a>",
+         plural(changes->compared, "result").string);
+    const char *separator = ": ";
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        size_t count = count_changes(changes, kinds[i].kind);
+        if (count > 0) {
+            html(to, "%s<b>%zu</b> %s", separator, count, kinds[i].phrase);
+            separator = ", ";
         }
-        html(to, ".</p>");
     }
+    html(to, ".</p>");
 }
 
 static void write_header(report_page *page) {
@@ -78,7 +110,9 @@ static void write_header(report_page *page) {
     text summary = {0};
     gate_append_summary(gate, &summary);
     html(to, "<a class=\"tally\" href=\"#checks\">%s</a>",
-         judged ? text_string(&summary) : "no rule applies to this run");
+         judged              ? text_string(&summary)
+         : model->in.against ? "not gated: no rule applies"
+                             : "no rule applies to this run");
     text_free(&summary);
     if (model->in.against) {
         write_comparison_line(page);
@@ -190,8 +224,15 @@ static void write_notes(report_page *page) {
     const report_model *model = page->model;
     const string_array *lists[] = {&model->changes.warnings, &model->in.run->warnings};
     text *to = &page->body;
+    if (model->in.against && model->in.against->id == model->in.run->id) {
+        html(to, "<p class=\"note\">A and B are the same run.</p>\n");
+    }
     if (page->why_no_plots && *page->why_no_plots) {
         html(to, "<p class=\"note\">%s</p>\n", page->why_no_plots);
+    }
+    for (size_t i = 0; !was_judged(model) && !model->in.against && i < model->in.gate->notes.count;
+         i++) {
+        html(to, "<p class=\"aside\">%s</p>\n", model->in.gate->notes.items[i]);
     }
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
         for (size_t i = 0; i < lists[list]->count && i < MOST_WARNINGS_SHOWN; i++) {

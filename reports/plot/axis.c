@@ -30,6 +30,13 @@ extent extent_padded(extent range, double share, bool logarithmic) {
                     range.high + margin};
 }
 
+extent extent_calmed(extent range) {
+    double middle = range.low / 2 + range.high / 2;
+    extent_add(&range, middle * 0.9);
+    extent_add(&range, middle * 1.1);
+    return range;
+}
+
 bool extent_needs_logarithm(extent range) {
     return range.low > 0 && range.high > 8 * range.low;
 }

@@ -23,6 +23,8 @@ extent extent_empty(void);
 void extent_add(extent *range, double value);
 /* Leaves `share` of the range free at each end, but does not cross zero for it. */
 extent extent_padded(extent range, double share, bool logarithmic);
+/* Reaches at least 10% either way from its middle, so that quiet noise looks quiet. */
+extent extent_calmed(extent range);
 /* Whether a linear axis would crush the small values. */
 bool extent_needs_logarithm(extent range);
 

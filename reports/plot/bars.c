@@ -75,7 +75,7 @@ void chart_counts(canvas *on, const chart_caption *caption, const side_array *si
 
 /* Neighbours differ in lightness too. The last is for all remaining kinds. */
 static const colour kind_inks[] = {INK_BLUE,   INK_ORANGE, INK_GREEN, INK_SKY,
-                                   INK_PURPLE, INK_YELLOW, 0xc3c9d2};
+                                   INK_PURPLE, INK_RED,    0xc3c9d2};
 enum { NAMED_KINDS = COUNT_OF(kind_inks) - 1, KIND_ROW = 32 };
 
 /* The kinds with the largest shares, largest first. */

@@ -27,7 +27,7 @@ void canvas_box(canvas *on, point corner, point opposite, colour fill) {
 }
 
 void canvas_dot(canvas *on, point at, dot_shape shape, double diameter, colour fill) {
-    const double diameter_of_size_one = 4.5;
+    const double diameter_of_size_one = 3.5;
     if (is_finite(at)) {
         text_format(&on->layers[LAYER_DOTS], "%.1f\t%.1f\t%.2f\t%d\t%u\n", at.x, at.y,
                     diameter / diameter_of_size_one, (int)shape, fill);

@@ -20,7 +20,7 @@ enum {
     INK_PURPLE = 0xcc79a7,
     INK_SKY = 0x56b4e9,
     INK_RED = 0xd55e00,
-    INK_YELLOW = 0xf0e442,
+
 };
 
 /* Later layers cover earlier ones. */

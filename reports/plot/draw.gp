@@ -23,7 +23,7 @@ plot \
         fillstyle solid noborder linecolor rgb variable, \
     marks index "dots"   using 1:2:3:4:5 with points \
         pointsize variable pointtype variable linecolor rgb variable, \
-    marks index "dashes" using 1:2:3 with lines linewidth 2.5 dashtype (6, 5) \
+    marks index "dashes" using 1:2:3 with lines linewidth 2.5 dashtype (14, 10) \
         linecolor rgb variable, \
     marks index "lines"  using 1:2:3 with lines linewidth 3.5 linecolor rgb variable, \
     marks index "left"   using 1:2:3:4 with labels left textcolor rgb variable, \

@@ -4,7 +4,7 @@
 
 #include "reports/plot/charts.h"
 
-enum { PLOT_HEIGHT = 160, STEP_LABEL_ROW = 18, MOST_STEP_LABELS = 4 };
+enum { PLOT_HEIGHT = 160, STEP_LABEL_ROW = 18, MOST_STEP_LABELS = 4, MOST_JOINED_NIGHTS = 100 };
 
 static double value_at(const report_trend *trend, size_t index) {
     return trend->series->points.items[index].value;
@@ -15,6 +15,7 @@ static axis value_axis(const report_trend *trend, double top, double bottom) {
     for (size_t i = 0; i < trend->series->points.count; i++) {
         extent_add(&range, value_at(trend, i));
     }
+    range = trend->series->exact ? range : extent_calmed(range);
     extent_add(&range, trend->limit);
     if (!trend->series->exact && extent_needs_logarithm(range)) {
         return axis_logarithmic(extent_padded(range, 0.08, true), bottom, top, 5);
@@ -26,9 +27,14 @@ static axis value_axis(const report_trend *trend, double top, double bottom) {
 
 static void draw_points(canvas *on, const report_trend *trend, const axis *x, const axis *y) {
     size_t count = trend->series->points.count;
-    double diameter = count > 300 ? 2.5 : count > 60 ? 4 : 6;
+    double diameter = count > 300 ? 2.5 : count > 100 ? 3.5 : 5;
+    point previous = {NAN, NAN};
     for (size_t i = 0; i < count; i++) {
         point at = {axis_position(x, (double)i), axis_position(y, value_at(trend, i))};
+        if (count <= MOST_JOINED_NIGHTS && !(trend->series->exact && trend->steps.count > 0)) {
+            canvas_line(on, LAYER_GRID, previous, at, 0xa9d0e8);
+        }
+        previous = at;
         if (i + 1 == count && trend->current) {
             bool failed = trend->check && trend->check->state == CHECK_FAIL;
             canvas_dot(on, at, DOT_DIAMOND, 11, failed ? INK_RED : INK);
@@ -97,8 +103,11 @@ static void label_nights(canvas *on, const report_trend *trend, const axis *x, d
         canvas_line(on, LAYER_GRID, (point){at, bottom}, (point){at, bottom + 5}, INK_GREY);
         canvas_text(on, ticks[i].alignment, (point){at, bottom + 14}, 120, INK_FAINT,
                     date_of(night->created_ms).string);
-        canvas_text(on, ticks[i].alignment, (point){at, bottom + 30}, 120, INK_FAINT,
-                    night_name(night).string);
+        /* A commit in the middle could be taken for that of a step nearby. */
+        if (ticks[i].alignment != TEXT_CENTRE) {
+            canvas_text(on, ticks[i].alignment, (point){at, bottom + 30}, 120, INK_FAINT,
+                        night_name(night).string);
+        }
     }
 }
 
@@ -111,10 +120,13 @@ void chart_trend(canvas *on, const chart_caption *caption, const report_trend *t
     double bottom = top + PLOT_HEIGHT;
     axis y = value_axis(trend, top, bottom);
     char explanation[160];
-    snprintf(explanation, sizeof explanation, "%s; %s is better%s%s",
+    snprintf(explanation, sizeof explanation, "%s; %s is better%s%s%s",
              plural(series->points.count, "night").string,
              series->higher_is_better ? "higher" : "lower", y.logarithmic ? "; log scale" : "",
-             trend->current ? "; the diamond is this run" : "");
+             trend->current ? "; this run (diamond): " : "",
+             trend->current
+                 ? metric_format(series->metric, value_at(trend, series->points.count - 1)).string
+                 : "");
     frame_begin(on, FRAME_NARROW, caption, explanation);
     double left = FRAME_MARGIN + frame_y_axis_width(&y, series->metric);
     double right = FRAME_NARROW - FRAME_MARGIN;

@@ -4,7 +4,7 @@
 
 #include "reports/plot/charts.h"
 
-enum { LATENCY_ROW = 44, SPEEDUP_ROW = 24, MOST_DOTS = 400 };
+enum { LATENCY_ROW = 44, SPEEDUP_ROW = 24, MOST_DOTS = 400, OUTLIER_FACTOR = 3 };
 
 static void draw_distribution(canvas *on, const report_side *side, const axis *x, double y) {
     const run_result *result = side->result;
@@ -12,8 +12,13 @@ static void draw_distribution(canvas *on, const report_side *side, const axis *x
     for (size_t i = 0; i < result->samples.count; i += stride) {
         /* Multiples of the golden ratio spread the dots evenly, and the same way every time. */
         double spread = fmod((double)i * 0.6180339887, 1) - 0.5;
-        canvas_dot(on, (point){axis_position(x, result->samples.items[i].wall_ns), y + spread * 22},
-                   DOT_CIRCLE, 5, ink_faded(side->ink));
+        double wall_ns = result->samples.items[i].wall_ns;
+        point at = {axis_position(x, wall_ns), y + spread * 22};
+        if (wall_ns > x->high) {
+            canvas_dot(on, at, DOT_UP, 7, side->ink);
+        } else {
+            canvas_dot(on, at, DOT_CIRCLE, 5, ink_faded(side->ink));
+        }
     }
     extent range = result_latency_extent(result);
     if (range.low <= range.high && (result->samples.count == 0 || stride > 1)) {
@@ -32,26 +37,32 @@ void chart_latency(canvas *on, const chart_caption *caption, const side_array *s
     extent range = extent_empty();
     bool spread = false;
     bool sampled = false;
+    double slowest = 0;
     for (size_t i = 0; i < sides->count; i++) {
         extent own = result_latency_extent(sides->items[i].result);
         spread |= own.low < own.high;
         sampled |= sides->items[i].result->samples.count > 0;
         extent_add(&range, own.low);
-        extent_add(&range, own.high);
-        extent_add(&range, typical_figure(sides->items[i].result, "latency_ns"));
+        double median = typical_figure(sides->items[i].result, "latency_ns");
+        /* One stalled sample must not squeeze all the others into a corner. */
+        bool has_samples = sides->items[i].result->samples.count > 0;
+        extent_add(&range, has_samples ? fmin(own.high, OUTLIER_FACTOR * median) : own.high);
+        extent_add(&range, median);
+        slowest = fmax(slowest, own.high);
     }
     if (!spread) {
         return;
     }
     bool logarithmic = extent_needs_logarithm(range);
+    range = extent_padded(range, 0.06, logarithmic);
     char explanation[128];
-    snprintf(explanation, sizeof explanation, "%s, and the median%s",
-             sampled ? "A dot for each sample" : "Fastest to slowest instance",
-             logarithmic ? "; log scale" : "");
+    snprintf(explanation, sizeof explanation, "%s and the median%s%s",
+             sampled ? "Each sample" : "Fastest to slowest instance,",
+             logarithmic ? "; log scale" : "",
+             slowest > range.high ? "; a triangle lies beyond the scale" : "");
     double top = frame_begin(on, FRAME_NARROW, caption, explanation);
     double edge = chart_label_edge(sides, 150);
     double right = FRAME_NARROW - FRAME_MARGIN - 72;
-    range = extent_padded(range, 0.06, logarithmic);
     axis x = logarithmic ? axis_logarithmic(range, edge, right, 6)
                          : axis_linear(range, edge, right, 5, UNIT_NS);
     double bottom = top + LATENCY_ROW * (double)sides->count;

@@ -6,7 +6,7 @@
 enum { LABEL_EDGE = 142, LEFT = 150, RIGHT = FRAME_WIDE - FRAME_MARGIN, LANE = 17, BAR = 14 };
 /* A side this many times shorter than the longest gets a scale of its own. */
 enum { ZOOM_FROM = 12 };
-enum { INK_IDLE = 0xf6dfd5 };
+enum { INK_IDLE = 0xf2d2c4 };
 
 /* From the top. A side has the lanes in which something happened. */
 static const struct {
@@ -14,7 +14,7 @@ static const struct {
     span_kind kind;
     colour ink;
 } lanes[] = {
-    {"ranges", SPAN_RANGE, 0xd5dce6},   {"operators", SPAN_HOST_OP, 0xb4bcc7},
+    {"ranges", SPAN_RANGE, 0xccd4e0},   {"operators", SPAN_HOST_OP, 0xb4bcc7},
     {"launches", SPAN_LAUNCH, INK_SKY}, {"syncs", SPAN_SYNC, INK_RED},
     {"kernels", SPAN_KERNEL, INK_BLUE}, {"downloads", SPAN_D2H, INK_ORANGE},
     {"uploads", SPAN_H2D, INK_GREEN},   {"copies", SPAN_D2D, INK_PURPLE},
@@ -112,7 +112,7 @@ static void describe(const run_result *result, double zoom, text *line) {
     text_append(line, units_duration(length_ns(result)).string);
     double busy_ns = typical_figure(result, "kernel_time_ns");
     if (busy_ns > 0) {
-        text_format(line, ", %s in kernels", units_duration(busy_ns).string);
+        text_format(line, "  ·  %s of kernel time", units_duration(busy_ns).string);
     }
     for (size_t i = 0; i < COUNT_OF(metrics); i++) {
         double count = typical_figure(result, metrics[i]);
