@@ -8,21 +8,21 @@
  * before those whose words its names also hold: "all_reduce" before "reduce". */
 static const struct {
     kernel_kind kind;
-    const char *fragments[16];
+    const char *fragments[18];
 } clues[] = {
     {KERNEL_COMMUNICATION,
      {"nccl", "rccl", "nvshmem", "all_reduce", "allreduce", "all_gather", "allgather",
       "reduce_scatter", "reducescatter", "alltoall", "all_to_all", "cross_device"}},
-    {KERNEL_COPY, {"reshape_and_cache", "convert"}},
+    {KERNEL_COPY, {"reshape_and_cache", "kvcache", "convert"}},
     {KERNEL_ATTENTION, {"attention", "attn", "fmha", "flash_", "flashfwd", "sdpa"}},
     {KERNEL_CONVOLUTION,
-     {"conv", "fprop", "dgrad", "wgrad", "winograd", "scudnn", "implicit_gemm"}},
+     {"conv", "fprop", "dgrad", "wgrad", "winograd", "scudnn", "implicit_gemm", "fft2d_"}},
     {KERNEL_GEMM,
      {"gemm", "gemv", "matmul", "nvjet", "cijk_", "cublas", "splitk", "bmm_", "triton_mm",
       "triton_tem_"}},
     {KERNEL_TRANSPOSE, {"transpose", "permute", "to_channels_"}},
     {KERNEL_BIAS_ADD, {"bias"}},
-    {KERNEL_ELEMENTWISE, {"normal"}},
+    {KERNEL_ELEMENTWISE, {"normal_", "rotary", "rotate"}},
     {KERNEL_NORM, {"norm", "bn_fw", "bn_bw", "rowwisemoments"}},
     {KERNEL_FUSED, {"fused", "nvfuser"}},
     {KERNEL_REDUCTION,
@@ -30,10 +30,10 @@ static const struct {
       "compact", "histogram", "argmax"}},
     {KERNEL_COPY,
      {"copy", "index", "gather", "scatter", "concat", "stack", "repeat", "pad_", "fill", "upsample",
-      "embedding_bag", "cast_", "memcpy", "memset"}},
+      "embedding", "select", "swap_", "cast_", "memcpy", "memset"}},
     {KERNEL_ELEMENTWISE,
      {"elementwise", "pointwise", "multi_tensor_apply", "silu", "gelu", "relu", "act_and_mul",
-      "rotary", "quant", "dropout", "clamp"}},
+      "subtensorop", "quant", "dropout", "clamp"}},
     {KERNEL_ELEMENTWISE, {"add_", "_add", "float_", "integer_", "scale", "invert", "ramp", "axpy"}},
 };
 

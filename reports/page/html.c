@@ -10,7 +10,7 @@
 #include "reports/shorten.h"
 #include "result/metric.h"
 
-enum { LONGEST_NAME = 64 };
+enum { LONGEST_NAME = 100 };
 
 static void append_escaped(text *to, const char *string) {
     static const char special[] = "&<>\"'";

@@ -86,8 +86,8 @@ static void draw_speedup(canvas *on, const report_side *side, const axis *x, dou
     canvas_line(on, LAYER_LINES, (point){low, y - 4}, (point){low, y + 4}, INK);
     canvas_line(on, LAYER_LINES, (point){high, y - 4}, (point){high, y + 4}, INK);
     char label[96];
-    snprintf(label, sizeof label, "%s%s", units_factor(gain.factor).string,
-             gain.verdict == PAIRED_INCONCLUSIVE ? " ?" : "");
+    snprintf(label, sizeof label, "%s%s", gain.verdict == PAIRED_INCONCLUSIVE ? "? " : "",
+             units_factor(gain.factor).string);
     canvas_text(on, TEXT_RIGHT, (point){FRAME_NARROW - FRAME_MARGIN, y}, 70, INK, label);
 }
 

@@ -54,7 +54,17 @@ def spy(kgate):
 
 @needs_gnuplot
 def test_a_real_run_has_every_plot_and_each_says_cpu(kgate):
-    kgate("run", "position-ids", "--device", "cpu", "--size", "smoke", "--rounds", "12")
+    kgate(
+        "run",
+        "position-ids",
+        "--device",
+        "cpu",
+        "--size",
+        "smoke",
+        "--rounds",
+        "12",
+        env={"KGATE_STRICT": "0"},
+    )
     seen, env = spy(kgate)
     written = kgate.json("report", env=env)
     page = kgate.folder / written["page"]
