@@ -105,9 +105,14 @@ static void describe(backend_context *context, fact_receiver *receive, void *rec
     if (cudaRuntimeGetVersion(&version) == cudaSuccess) {
         describe_version("cuda_runtime_version", version, receive, receiver);
     }
+    char value[32];
+    int count = 0;
+    if (cudaGetDeviceCount(&count) == cudaSuccess) {
+        snprintf(value, sizeof value, "%d", count);
+        receive(receiver, "visible_gpus", value);
+    }
     struct cudaDeviceProp facts;
     if (cudaGetDeviceProperties(&facts, context->index) == cudaSuccess) {
-        char value[32];
         snprintf(value, sizeof value, "%d.%d", facts.major, facts.minor);
         receive(receiver, "compute_capability", value);
         snprintf(value, sizeof value, "%d", facts.multiProcessorCount);
