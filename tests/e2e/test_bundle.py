@@ -1,0 +1,105 @@
+"""The bundle, moved to another folder as it would be to another host."""
+
+import shutil
+import sqlite3
+import subprocess
+import tarfile
+
+import pytest
+from doubled import DOUBLES, doubled, needs_doubles
+from driver import BUILD, SANITIZED, Kgate
+
+ONE_SUITE = ("--size", "smoke", "--suite", "pos-embed")
+
+
+@pytest.fixture
+def bundle(tmp_path):
+    moved = shutil.copytree(BUILD / "kgate-bundle", tmp_path / "far away" / "bundle")
+    yield moved
+    shutil.rmtree(moved)
+
+
+@pytest.fixture
+def check(bundle, tmp_path):
+    script = Kgate(tmp_path, bundle / "gpu-check.sh")
+    (tmp_path / "tmp").mkdir()
+    script.env.update(PYTHON="false", TMPDIR=str(tmp_path / "tmp"))
+    return script
+
+
+def unpack(folder):
+    (archive,) = folder.glob("*.tar.gz")
+    with tarfile.open(archive) as packed:
+        files = [member for member in packed if member.isfile()]
+        return {file.name.split("/", 1)[1]: packed.extractfile(file).read() for file in files}
+
+
+def test_it_runs_on_the_cpu_and_leaves_one_archive(check, bundle, tmp_path):
+    rule = "version: 1\nrules:\n  - {match: pos-embed/fused, min: {kernels: 1}}\n"
+    (bundle / "baselines" / "cpu.yml").write_text(rule)
+    said = check("--device", "cpu", *ONE_SUITE, "--out", "results").stdout
+    assert "passed       golden pos-embed/smoke.safetensors" in said
+    assert "passed       gate" in said
+    files = unpack(tmp_path / "results")
+    assert b"==== run pos-embed" in files["log.txt"]
+    assert b"pos-embed/fused" in files["accepted.yml"]
+    with sqlite3.connect(check.write("stored.db", files["kgate.db"])) as store:
+        assert store.execute("SELECT count(*) FROM runs").fetchone() == (1,)
+    assert list((tmp_path / "tmp").iterdir()) == []
+
+
+def test_it_needs_no_libraries_but_glibc(bundle):
+    listing = subprocess.check_output(["ldd", bundle / "bin" / "kgate"], text=True)
+    for line in listing.splitlines():
+        if any(name in line for name in ("sqlite", "jansson", "yaml", "libz.")):
+            assert str(bundle) in line
+    assert "sqlite" in listing
+    assert SANITIZED or sum(file.stat().st_size for file in bundle.rglob("*")) < 50_000_000
+
+
+def test_without_a_gpu_it_says_so_and_passes_nothing_else(check, tmp_path):
+    said = check(status=3).stdout
+    assert "could not    probes" in said
+    assert "golden" not in said
+    assert b"missing  GPU" in unpack(tmp_path)["log.txt"]
+
+
+@needs_doubles
+def test_on_a_gpu_it_goes_on_after_failures(check, bundle, tmp_path):
+    shutil.copy(DOUBLES / "bin" / "kgate", bundle / "bin")
+    shutil.copy(DOUBLES / "lib" / "kgate" / "libkgate-cuda.so", bundle / "lib" / "kgate")
+    (bundle / "goldens" / "pos-embed" / "merge-one.safetensors").write_text("damaged")
+    fakes = {
+        bundle / "bin" / "kgate-probes": "echo '  FAIL  planted'; exit 1",
+        tmp_path / "tools" / "compute-sanitizer": "echo '========= Invalid read'; exit 99",
+    }
+    for path, body in fakes.items():
+        check.write(path, f"#!/bin/sh\n{body}\n").chmod(0o755)
+    del check.env["CUDA_VISIBLE_DEVICES"]
+    env = {**doubled(tmp_path).env, **check.env, "PATH": f"{tmp_path}/tools:{check.env['PATH']}"}
+    said = check(*ONE_SUITE, env=env, status=1).stdout
+    failed = [line.split(maxsplit=1)[1] for line in said.splitlines() if line.startswith("FAILED")]
+    assert failed == [
+        "probes",
+        "golden pos-embed/merge-one.safetensors",
+        "compute-sanitizer pos-embed",
+    ]
+    assert "passed       run pos-embed" in said
+    assert "cupti/pos-embed/00.cupti" in unpack(tmp_path)
+
+
+def test_a_step_that_hangs_is_stopped(check, bundle, tmp_path):
+    (bundle / "bin" / "kgate").write_text("#!/bin/sh\nexec sleep 1000\n")
+    said = check("--device", "cpu", *ONE_SUITE, "--seconds", "3", status=3).stdout
+    assert "out of time  run pos-embed" in said
+    assert "passed" not in said
+    assert b"out of time" in unpack(tmp_path)["summary.txt"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [("--fast",), ("--device",), ("--device", "tpu"), ("--suite", ".."), ("--seconds", "0")],
+)
+def test_bad_usage(tmp_path, words):
+    Kgate(tmp_path, BUILD / "kgate-bundle" / "gpu-check.sh").refuses(*words)
+    assert list(tmp_path.iterdir()) == []
