@@ -50,4 +50,9 @@ $(DOUBLED)/bin/kgate-probes: $(PROBE_OBJECTS) $(RUNTIME_DOUBLE) $(ARCHIVE)
 	$(SAY) LINK $@
 	@mkdir -p $(@D)
 	$(Q)$(LINK) $(DOUBLE_LINKING) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/tests/cuda/test_plugin $(BUILD)/tests/cuda/test_dry_suites: | $(CUDA_DOUBLES)
+$(BUILD)/tests/cuda/test_plugin: $(call objects_of,harness/probes/add_one.cu tests/doubles/cuda/fatbin.c)
+$(BUILD)/tests/cuda/test_plugin: private TEST_LIBRARIES = -rdynamic
+$(BUILD)/tests/cuda/test_dry_suites: private TEST_LIBRARIES = -rdynamic -Wl,--wrap=tensor_generate
 endif

@@ -24,7 +24,7 @@ typedef struct {
 } machine_report;
 
 /* It changes nothing. Drivers and libraries are tried in child processes, which may crash. */
-status doctor_examine(const char *store_path, machine_report **report, failure *why);
+status doctor_examine(const char *store_path, machine_report **made, failure *why);
 void doctor_free(machine_report *report);
 
 /* For the files of this folder. */

@@ -23,7 +23,7 @@ def bundle(tmp_path):
 def check(bundle, tmp_path):
     script = Kgate(tmp_path, bundle / "gpu-check.sh")
     (tmp_path / "tmp").mkdir()
-    script.env.update(PYTHON="false", TMPDIR=str(tmp_path / "tmp"))
+    script.env.update(PYTHON="false", KGATE_STRICT="0", TMPDIR=str(tmp_path / "tmp"))
     return script
 
 

@@ -46,8 +46,7 @@ void conv_key_format(const conv_key *key, char *string, size_t capacity) {
                  {" stride=", key->stride, key->spatial_rank},
                  {" pad=", key->padding, key->spatial_rank}};
     const char *dtype = key->dtype == KG_BF16 ? "bf16" : key->dtype == KG_F16 ? "fp16" : "fp32";
-    snprintf(string, capacity, "%s channels-%s", dtype,
-             key->layout == KG_CHANNELS_LAST ? "last" : "first");
+    snprintf(string, capacity, "%s %s", dtype, key->layout == KG_CHANNELS_LAST ? "nhwc" : "nchw");
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         for (int64_t j = 0; j < lists[i].count; j++) {
             size_t length = strlen(string);
@@ -182,12 +181,14 @@ static status ask_heuristic(const cudnn_calls *calls, conv_plan *plan, cudnnBack
     return STATUS_OK;
 }
 
-static bool loses_precision(cudnnBackendNumericalNote_t note, int64_t dtype) {
+/* Suites compare variants bit for bit, so an engine must also repeat itself. */
+static bool is_inexact(cudnnBackendNumericalNote_t note, int64_t dtype) {
     switch (note) {
     case CUDNN_NUMERICAL_NOTE_TENSOR_CORE:
         return dtype == KG_F32; /* which means TF32 */
     case CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS:
     case CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION:
+    case CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC:
     case CUDNN_NUMERICAL_NOTE_FFT:
     case CUDNN_NUMERICAL_NOTE_WINOGRAD:
         return true;
@@ -214,8 +215,8 @@ static status judge_engine(const cudnn_calls *calls, cudnnBackendDescriptor_t co
                     "numerical notes", why));
     plan->tensor_cores = false;
     for (int64_t i = 0; i < count && i < MOST_NOTES; i++) {
-        if (loses_precision(notes[i], plan->key.dtype)) {
-            return FAIL(why, STATUS_UNAVAILABLE, "engine %" PRId64 " does not keep FP32 sums",
+        if (is_inexact(notes[i], plan->key.dtype)) {
+            return FAIL(why, STATUS_UNAVAILABLE, "engine %" PRId64 " gives no repeatable FP32 sums",
                         plan->engine_index);
         }
         plan->tensor_cores |= notes[i] == CUDNN_NUMERICAL_NOTE_TENSOR_CORE;

@@ -18,7 +18,7 @@ typedef struct {
 } conv_key;
 
 conv_key conv_key_of(const kg_conv_args *args);
-/* "bf16 channels-last x=1x64x32x32 w=128x64x3x3 stride=1x1 pad=1x1" */
+/* "bf16 nhwc x=1x64x32x32 w=128x64x3x3 stride=1x1 pad=1x1" */
 void conv_key_format(const conv_key *key, char *string, size_t capacity);
 
 typedef struct {

@@ -66,7 +66,8 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device) {
     require_device(device);
     REQUIRE(attr == cudaDevAttrClockRate, "device attribute %d is not modelled", attr);
-    *value = 1980000;
+    /* The harness sizes work by the clock, and the CPU has to do that work. */
+    *value = machine_switch("dry", 0) ? 1980000 : 100;
     return cudaSuccess;
 }
 
