@@ -80,7 +80,6 @@ void kg_tile_multiply_add(kg_tile_sum *sum, const kg_tile_a *a, const kg_tile_b 
 void kg_tile_store(float *address, unsigned stride, const kg_tile_sum *sum) {
     if (!warp_agrees(sum->products)) {
         kg_kernel_fault("only some lanes of a warp multiplied a tile");
-        return;
     }
     if (!may_access(address, stride * sizeof *address)) {
         return;
