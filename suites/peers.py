@@ -123,17 +123,26 @@ class Peer:
 
 
 class Ranges:
-    """Ranges for the profiler and NVTX. They are off while timing and compiling."""
+    """Ranges for the profiler and NVTX. They are off while timing and compiling.
+
+    One inside another is named OUTER/INNER, so that each variant's stay apart, as a suite's do.
+    """
 
     def __init__(self) -> None:
         self.device: torch.device | None = None
+        self.open_names: list[str] = []
 
     @contextmanager
     def _open(self, name: str) -> Iterator[None]:
         on_gpu = self.device is not None and self.device.type == "cuda"
-        nvtx = torch.cuda.nvtx.range(name) if on_gpu else nullcontext()
-        with torch.profiler.record_function(name), nvtx:
-            yield
+        self.open_names.append(name)
+        path = "/".join(self.open_names)
+        nvtx = torch.cuda.nvtx.range(path) if on_gpu else nullcontext()
+        try:
+            with torch.profiler.record_function(path), nvtx:
+                yield
+        finally:
+            self.open_names.pop()
 
     def __call__(self, name: str) -> Any:  # noqa: ANN401
         return nullcontext() if self.device is None else self._open(name)
