@@ -74,6 +74,7 @@ static bool word_is(word found, const char *string) {
 static bool is_filler(word found) {
     static const char *const fillers[] = {"anonymous",
                                           "namespace",
+                                          "unnamed",
                                           "lambda",
                                           "operator",
                                           "const",

@@ -87,10 +87,15 @@ static void add_metric_row(change_table *rows, const result_change *change,
     text_free(&moved);
 }
 
+static void add_unpaired(change_table *rows, const result_change *change) {
+    if (!change->before || !change->after) {
+        add_word_row(rows, change, change->after ? "added" : "removed",
+                     change->before ? "present" : "absent", change->after ? "present" : "absent");
+    }
+}
+
 static void add_counts(change_table *rows, const result_change *change) {
     if (!change->before || !change->after) {
-        add_word_row(rows, change, "result", change->before ? "present" : "absent",
-                     change->after ? "present" : "absent");
         return;
     }
     if (change->before->state != change->after->state) {
@@ -151,7 +156,9 @@ static const struct section {
     const char *heading, *subject, *when_empty;
     void (*add)(change_table *rows, const result_change *change);
 } sections[] = {
-    {"Counts, worst first", "metric", "No count changed.", add_counts},
+    {"Counts, worst first", "metric", "No count changed in the results that both runs have.",
+     add_counts},
+    {"Results in one run only", "was", NULL, add_unpaired},
     {"Kernels, by launches in the mean instance", "kernel", NULL, add_kernels},
     {"Times and other noisy figures: two separate runs give no verdict on these", "metric", NULL,
      add_times},
@@ -173,7 +180,9 @@ static status print_section(const run_changes *changes, changes_view view,
         table_add_column(&rows.table, "change", ALIGN_RIGHT);
     } else if (section->when_empty) {
         terminal_line(TONE_PLAIN, "%s", "");
-        terminal_line(TONE_PLAIN, "%s", section->when_empty);
+        terminal_line(TONE_PLAIN, "%s",
+                      changes->compared > 0 ? section->when_empty
+                                            : "The runs have no result in common.");
     }
     TRY(table_print(&rows.table, why));
     if (rows.hidden > 0) {

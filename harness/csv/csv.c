@@ -132,7 +132,9 @@ static status take_row(csv_reader *reader, size_t line, failure *why) {
 static status read_rows(csv_reader *reader, failure *why) {
     while (*reader->cursor.at) {
         size_t line = reader->cursor.line;
-        if (string_starts_with(reader->cursor.at, "# ")) {
+        /* A comment, or the fence of a table that was pasted from Markdown. */
+        if (string_starts_with(reader->cursor.at, "# ") ||
+            string_starts_with(reader->cursor.at, "```")) {
             csv_skip_line(&reader->cursor);
             continue;
         }
