@@ -12,7 +12,7 @@ from driver import result
 from stores import Result, Store
 
 ONE = {"conv/baseline": {"kernels": 1}}
-QUICK_RUN = ("run", "position-ids", "--device", "cpu", "--size", "smoke")
+QUICK_RUN = ("run", "position-ids", "--device", "cpu", "--size", "smoke", "--rounds", "3")
 
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 

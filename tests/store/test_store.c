@@ -349,7 +349,8 @@ static void assert_latencies(run_store *store, series_query query, const run_rec
 
 TEST(series_are_cut_as_the_query_asks) {
     run_store *store = open_as(&current_schema, STORE_WRITE);
-    run_record runs[7];
+    run_record *runs = calloc(7, sizeof *runs);
+    assert_non_null(runs);
     for (int night = 0; night < 7; night++) {
         store_night(store, night, night == 2 ? "other" : "ours", &runs[night]);
     }
@@ -369,6 +370,7 @@ TEST(series_are_cut_as_the_query_asks) {
     for (int night = 0; night < 7; night++) {
         run_free(&runs[night]);
     }
+    free(runs);
     store_close(store);
 }
 
