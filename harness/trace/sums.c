@@ -4,6 +4,9 @@
 
 #include "stats/median.h"
 
+/* Items lie in order of launch, so their events are scattered. */
+enum { PREFETCH_ITEMS = 16 };
+
 /* All but the name hold for the result that is being added to. */
 struct known_kernel {
     const char *name; /* in the run's pool */
@@ -122,6 +125,9 @@ static bool add_instance(summing *sum, work_instance *instance) {
     for (uint32_t i = instance->first; i < instance->end; i++) {
         work_item *item = &work->items.items[i];
         const trace_event *event = &index->events[item->event];
+        if (instance->end - i > PREFETCH_ITEMS) {
+            __builtin_prefetch(&index->events[item[PREFETCH_ITEMS].event]);
+        }
         if (!share_has_process(sum->share, index_process(index, item->event))) {
             continue;
         }

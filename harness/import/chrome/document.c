@@ -9,6 +9,7 @@ typedef struct {
     import_input *input;
     const document_visitor *visitor;
     document_report *report;
+    head_memory *heads;
 } walker;
 
 static status refuse_depth(failure *why) {
@@ -117,7 +118,7 @@ static status walk_events(const walker *walk, failure *why) {
         }
         event_fields fields;
         json_cursor cursor = {input->at, input->end, false};
-        bool scanned = *input->at == '{' && fields_scan(&cursor, &fields);
+        bool scanned = *input->at == '{' && fields_scan(&cursor, &fields, walk->heads);
         const char *next = json_skip_space(cursor.at);
         if (cursor.too_deep) {
             return refuse_depth(why);
@@ -230,7 +231,8 @@ static status walk_object(const walker *walk, failure *why) {
 status document_walk(import_input *input, const document_visitor *visitor, document_report *report,
                      failure *why) {
     *report = (document_report){0};
-    walker walk = {input, visitor, report};
+    head_memory heads = {0};
+    walker walk = {input, visitor, report, &heads};
     TRY(skip_space(input, false, why));
     char opening = *input->at;
     if (opening != '[' && opening != '{') {

@@ -2,7 +2,7 @@
 #ifndef KGATE_IMPORT_CHROME_FIELDS_H
 #define KGATE_IMPORT_CHROME_FIELDS_H
 
-#include "import/json/scan.h"
+#include "import/chrome/heads.h"
 
 typedef enum {
     FIELD_PH,
@@ -42,8 +42,8 @@ static inline void field_set(event_fields *fields, event_field which, json_slice
 event_field field_of_key(json_slice key);
 event_field field_of_argument(json_slice key);
 
-/* From an event's opening brace to just past its closing one. */
-bool fields_scan(json_cursor *cursor, event_fields *fields);
+/* From an event's opening brace to just past its closing one. `memory` is optional. */
+bool fields_scan(json_cursor *cursor, event_fields *fields, head_memory *memory);
 
 /* For text that fields_scan() gave up on, because of quotes or backslashes that were not escaped.
  */

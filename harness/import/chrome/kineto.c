@@ -33,7 +33,7 @@ static const struct {
     {"DeviceToHost", EVENT_D2H},
 };
 
-static bool starts_with(json_slice slice, const char *prefix) {
+SCAN_INLINE bool starts_with(json_slice slice, const char *prefix) {
     return slice.length >= strlen(prefix) && memcmp(slice.start, prefix, strlen(prefix)) == 0;
 }
 
@@ -47,7 +47,7 @@ static int kind_of(const event_fields *fields) {
             SLICE_IS(field(fields, FIELD_PID), "CUDA functions") ? NOT_WANTED : OPERATOR_OR_RANGE;
     }
     for (size_t i = 0; category.start && kind == NOT_WANTED && i < COUNT_OF(categories); i++) {
-        if (category.length == categories[i].length &&
+        if (category.length == categories[i].length && *category.start == *categories[i].name &&
             memcmp(category.start, categories[i].name, category.length) == 0) {
             kind = categories[i].kind;
         }

@@ -54,11 +54,25 @@ int64_t reader_identity(json_slice value) {
     return (int64_t)(hash_bytes(value.start, value.length) >> 11);
 }
 
+static status find_thread(chrome_reader *reader, json_slice pid, json_slice tid, uint32_t *track,
+                          failure *why) {
+    last_thread now = {json_slice_word(pid), json_slice_word(tid), 0};
+    bool is_short = pid.length <= sizeof now.pid && tid.length <= sizeof now.tid && now.pid != 0;
+    if (is_short && now.pid == reader->last.pid && now.tid == reader->last.tid) {
+        *track = reader->last.track;
+        return STATUS_OK;
+    }
+    trace_track thread = {reader_identity(pid), reader_identity(tid), -1};
+    TRY(builder_track(&reader->builder, thread, &now.track, why));
+    *track = now.track;
+    reader->last = is_short ? now : reader->last;
+    return STATUS_OK;
+}
+
 status reader_add_host(chrome_reader *reader, const event_fields *fields, json_slice name,
                        trace_event *event, failure *why) {
-    trace_track thread = {reader_identity(field(fields, FIELD_PID)),
-                          reader_identity(field(fields, FIELD_TID)), -1};
-    TRY(builder_track(&reader->builder, thread, &event->track, why));
+    TRY(find_thread(reader, field(fields, FIELD_PID), field(fields, FIELD_TID), &event->track,
+                    why));
     TRY(reader_name(reader, name, &event->name, why));
     return builder_add(&reader->builder, event, why);
 }

@@ -25,11 +25,19 @@ typedef struct {
     ARRAY(uint32_t) tracks; /* by `tid`, from the first */
 } native_state;
 
+/* Most events are on the thread of the one before, so its short `pid` and `tid` are kept as text.
+ */
+typedef struct {
+    uint64_t pid, tid;
+    uint32_t track;
+} last_thread;
+
 typedef struct {
     import_job *job;
     trace_builder builder;
     pool strings;
     text scratch;
+    last_thread last;
     uint64_t spans;      /* events of phase X, whether they were of use or not */
     uint64_t unreadable; /* those among them with a field missing or out of range */
     kineto_state kineto;

@@ -47,7 +47,8 @@ static bool starts_event(const char *brace, const char *end) {
     /* With sorted keys the arguments come before the phase. */
     json_cursor cursor = {brace, head_end, false};
     event_fields fields;
-    return SLICE_IS(key, "args") && fields_scan(&cursor, &fields) && field(&fields, FIELD_PH).start;
+    return SLICE_IS(key, "args") && fields_scan(&cursor, &fields, NULL) &&
+           field(&fields, FIELD_PH).start;
 }
 
 const char *salvage_find_event(const char *from, const char *end) {

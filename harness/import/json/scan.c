@@ -1,5 +1,6 @@
 #include "import/json/scan.h"
 
+#include <endian.h>
 #include <stdlib.h>
 
 #include "import/bounds.h"
@@ -149,14 +150,32 @@ void json_slice_decode(json_slice string, text *decoded) {
     text_append_bytes(decoded, plain, (size_t)(end - plain));
 }
 
-static inline bool is_digit(char byte) {
+SCAN_INLINE bool is_digit(char byte) {
     return (unsigned)(byte - '0') < 10;
 }
 
+/* Works on all eight at once: pairs of digits first, then pairs of those, and so on. */
+SCAN_INLINE bool read_eight_digits(const char *at, uint64_t *value) {
+    const uint64_t each = 0x0101010101010101;
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    word = le64toh(word) ^ each * '0';
+    if (((word + each * 6) | word) & each * 0xf0) {
+        return false;
+    }
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    *value = (word * 10000 + (word >> 32)) & 0xffffffff;
+    return true;
+}
+
 /* Moves past up to 19 digits, which always fit. */
-static inline const char *read_digits(const char *at, const char *end, uint64_t *value) {
+SCAN_INLINE const char *read_digits(const char *at, const char *end, uint64_t *value) {
     const char *limit = end - at > 19 ? at + 19 : end;
     uint64_t number = 0;
+    for (uint64_t eight; limit - at >= 8 && read_eight_digits(at, &eight); at += 8) {
+        number = number * 100000000 + eight;
+    }
     for (; at < limit && is_digit(*at); at++) {
         number = number * 10 + (uint64_t)(*at - '0');
     }
@@ -240,6 +259,10 @@ bool json_slice_microseconds(json_slice slice, int64_t *ns) {
     if (at < end && *at == '.') {
         static const unsigned worth[] = {100, 10, 1};
         size_t place = 0;
+        if (end - at == 4 && is_digit(at[1]) && is_digit(at[2]) && is_digit(at[3])) {
+            magnitude += (unsigned)((at[1] - '0') * 100 + (at[2] - '0') * 10 + (at[3] - '0'));
+            at += 3;
+        }
         for (at++; at < end && is_digit(*at); at++, place++) {
             magnitude +=
                 place < 3 ? worth[place] * (unsigned)(*at - '0') : place == 3 && *at >= '5';

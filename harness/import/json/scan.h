@@ -5,6 +5,7 @@
 #ifndef KGATE_IMPORT_JSON_SCAN_H
 #define KGATE_IMPORT_JSON_SCAN_H
 
+#include <endian.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -12,6 +13,9 @@
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
+
+/* Inlined for certain, which keeps a cursor in registers. */
+#define SCAN_INLINE static inline __attribute__((always_inline))
 
 /* A string's bytes without its quotes, still escaped; or the text of any other value. */
 typedef struct {
@@ -29,19 +33,45 @@ typedef struct {
     ((slice).length == sizeof(literal) - 1 &&                                                      \
      memcmp((slice).start, literal, sizeof(literal) - 1) == 0)
 
-static inline bool json_is_space(char byte) {
+/* The first eight bytes of a slice, with zeros for those that it lacks. */
+SCAN_INLINE uint64_t json_slice_word(json_slice slice) {
+    uint64_t word = 0;
+    if (slice.length > 0) {
+        memcpy(&word, slice.start, sizeof word);
+    }
+    return slice.length >= sizeof word ? word
+                                       : le64toh(word) & ((UINT64_C(1) << 8 * slice.length) - 1);
+}
+
+SCAN_INLINE bool json_is_space(char byte) {
     return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r';
 }
 
-static inline const char *json_skip_space(const char *at) {
-    while ((unsigned char)*at <= ' ' && json_is_space(*at)) {
+SCAN_INLINE const char *json_skip_space(const char *at) {
+    if ((unsigned char)at[0] > ' ') {
+        return at;
+    }
+    if (at[0] == ' ' && (unsigned char)at[1] > ' ') {
+        return at + 1;
+    }
+#ifdef __SSE2__
+    for (;;) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)at);
+        __m128i blanks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(' ')),
+                                      _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')));
+        at += __builtin_ctz(~(unsigned)_mm_movemask_epi8(blanks));
+        if (!json_is_space(*at)) {
+            return at;
+        }
         at++;
     }
-    return at;
+#else
+    return at + strspn(at, " \n\t\r");
+#endif
 }
 
 /* The next quote, backslash or zero byte. */
-static inline const char *json_find_string_stop(const char *at) {
+SCAN_INLINE const char *json_find_string_stop(const char *at) {
 #ifdef __SSE2__
     for (;; at += sizeof(__m128i)) {
         __m128i bytes = _mm_loadu_si128((const __m128i *)at);
@@ -59,7 +89,7 @@ static inline const char *json_find_string_stop(const char *at) {
 }
 
 /* The next byte that cannot be part of a number or a bare word. */
-static inline const char *json_find_word_stop(const char *at) {
+SCAN_INLINE const char *json_find_word_stop(const char *at) {
 #ifdef __SSE2__
     for (;; at += sizeof(__m128i)) {
         __m128i bytes = _mm_loadu_si128((const __m128i *)at);
@@ -82,7 +112,7 @@ static inline const char *json_find_word_stop(const char *at) {
 }
 
 /* From an opening quote to just past the closing one. */
-static inline bool json_scan_string(json_cursor *cursor, json_slice *string) {
+SCAN_INLINE bool json_scan_string(json_cursor *cursor, json_slice *string) {
     const char *start = cursor->at + 1;
     const char *at = json_find_string_stop(start);
     while (*at != '"') {
@@ -101,15 +131,20 @@ static inline bool json_scan_string(json_cursor *cursor, json_slice *string) {
 /* From an opening bracket or brace to just past its partner. */
 bool json_scan_container(json_cursor *cursor);
 
-static inline bool json_scan_value(json_cursor *cursor, json_slice *value) {
+SCAN_INLINE bool json_scan_value(json_cursor *cursor, json_slice *value) {
     const char *start = cursor->at;
     if (*start == '"') {
         return json_scan_string(cursor, value);
     }
     if (*start != '{' && *start != '[') {
         cursor->at = json_find_word_stop(start);
-    } else if (!json_scan_container(cursor)) {
-        return false;
+    } else {
+        json_cursor inner = *cursor;
+        bool closed = json_scan_container(&inner);
+        *cursor = inner;
+        if (!closed) {
+            return false;
+        }
     }
     *value = (json_slice){start, (size_t)(cursor->at - start)};
     return true;
@@ -119,7 +154,7 @@ typedef enum { MEMBER_FOUND, MEMBER_NONE, MEMBER_BROKEN } member_outcome;
 
 /* From an object's opening brace, or from the end of a member's value, to the start of the next
  * value; or to just past the closing brace. */
-static inline member_outcome json_next_member(json_cursor *cursor, bool first, json_slice *key) {
+SCAN_INLINE member_outcome json_next_member(json_cursor *cursor, bool first, json_slice *key) {
     const char *at = cursor->at;
     if (!first) {
         at = json_skip_space(at);
