@@ -38,9 +38,6 @@ static status deliver(const walker *walk, const event_fields *fields, failure *w
 
 /* A quote and a brace in a name can end an event early, and leave valid JSON up to there. */
 static bool seems_whole(const event_fields *fields, const char *next, const char *end) {
-    if (*next == ',') {
-        next = json_skip_space(next + 1);
-    }
     bool has_phase = field(fields, FIELD_PH).length > 0 || fields->present == 0;
     bool has_time = field(fields, FIELD_TS).start || !SLICE_IS(field(fields, FIELD_PH), "X");
     return has_phase && has_time && (*next == '{' || *next == ']' || *next == ',' || next == end);
@@ -123,7 +120,7 @@ static status walk_events(const walker *walk, failure *why) {
         if (cursor.too_deep) {
             return refuse_depth(why);
         }
-        if (!input->ended && json_skip_space(next + (*next == ',')) >= input->end) {
+        if (!input->ended && next >= input->end) {
             TRY(input_extend(input, why));
         } else if (scanned && seems_whole(&fields, next, input->end)) {
             input->at = next;

@@ -80,8 +80,9 @@ static const char *find_closing_quote(const char *at, const char *last,
     return NULL;
 }
 
-/* Picks known keys out of text whose structure cannot be trusted. */
-static void pick_fields(const char *at, const char *last, event_fields *fields) {
+/* Picks known keys out of text whose structure cannot be trusted. A second time stamp means
+ * that it holds the rest of another event. */
+static bool pick_fields(const char *at, const char *last, event_fields *fields) {
     for (; at < last && (at = memchr(at, '"', (size_t)(last - at))) != NULL; at++) {
         json_slice key;
         json_slice value;
@@ -92,10 +93,14 @@ static void pick_fields(const char *at, const char *last, event_fields *fields) 
         event_field which = field_of_argument(key);
         which = which == FIELD_OTHER ? field_of_key(key) : which;
         bool is_new = which != FIELD_OTHER && !field(fields, which).start;
+        if (which == FIELD_TS && !is_new) {
+            return false;
+        }
         if (is_new && json_scan_value(&cursor, &value) && cursor.at <= last) {
             field_set(fields, which, value);
         }
     }
+    return true;
 }
 
 static bool ends_with_brace(const char *start, const char *end) {
@@ -138,8 +143,7 @@ bool salvage_fields(json_slice event, event_fields *fields) {
             return false;
         }
         if (which == FIELD_ARGS) {
-            pick_fields(cursor.at, last, fields);
-            return ends_with_brace(cursor.at, last);
+            return pick_fields(cursor.at, last, fields) && ends_with_brace(cursor.at, last);
         }
         if (!take_value(&cursor, which, fields)) {
             return false;

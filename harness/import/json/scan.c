@@ -47,9 +47,7 @@ bool json_scan_container(json_cursor *cursor) {
 }
 
 bool json_slice_next(json_slice *rest, bool first, json_slice *key, json_slice *item) {
-    /* A string's slice follows its quote, and may look like a container. */
-    if (rest->length == 0 ||
-        (first && (*rest->start != (key ? '{' : '[') || rest->start[-1] == '"'))) {
+    if (rest->length == 0 || (first && *rest->start != (key ? '{' : '['))) {
         return false;
     }
     json_cursor cursor = {rest->start, rest->start + rest->length, false};
