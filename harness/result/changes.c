@@ -39,7 +39,9 @@ static void describe_differences(const key_values *a, const key_values *b, text 
         const char *key = i < a->count ? a->items[i].key : b->items[i - a->count].key;
         const char *from = key_values_find(a, key);
         const char *to = key_values_find(b, key);
-        if (!string_equal(from, to) && (i < a->count || !from)) {
+        /* These say which side of an `ab` a run is, so they always differ. */
+        bool names_side = string_starts_with(key, "ab.");
+        if (!string_equal(from, to) && (i < a->count || !from) && !names_side) {
             text_format(list, "%s%s is %s, then %s", list->length ? "; " : "", key, or_none(from),
                         or_none(to));
         }

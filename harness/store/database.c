@@ -7,6 +7,10 @@
 
 static bool out_of_space(const run_store *store, int code) {
     int error = store->connection ? sqlite3_system_errno(store->connection) : 0;
+    /* A failed commit leaves its errno with the file, not with the connection. */
+    if (store->connection && error == 0) {
+        sqlite3_file_control(store->connection, "main", SQLITE_FCNTL_LAST_ERRNO, &error);
+    }
     bool from_system = code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
     return code == SQLITE_FULL ||
            (from_system && (error == ENOSPC || error == EDQUOT || error == EFBIG));
