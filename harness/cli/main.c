@@ -71,6 +71,17 @@ static status dispatch(int count, char **words, cli_args *args, failure *why) {
     return command->run(args, why);
 }
 
+/* git bisect takes 2 for a bad commit, and 128 for a reason to stop. */
+static int exit_status(status outcome, int count, char **words) {
+    enum { ABORT_BISECTION = 128 };
+    for (int i = 0; outcome == STATUS_BAD_INPUT && i < count; i++) {
+        if (string_equal(words[i], "--bisect") && string_equal(words[0], "gate")) {
+            return ABORT_BISECTION;
+        }
+    }
+    return (int)outcome;
+}
+
 int main(int argc, char **argv) {
     failure why = {{0}};
     cli_args args = {0};
@@ -86,5 +97,5 @@ int main(int argc, char **argv) {
         interrupt_release();
         raise(interrupt_signal());
     }
-    return args.exit_code ? args.exit_code : (int)outcome;
+    return args.exit_code ? args.exit_code : exit_status(outcome, argc - 1, argv + 1);
 }

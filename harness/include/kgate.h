@@ -132,7 +132,9 @@ void kg_launch(kg_case *c, const kg_kernel *kernel, kg_grid grid, const void *ar
                size_t args_bytes);
 
 /* Declares a kernel of a .cu file to host code, as `name(c, grid, args)`. */
-#ifndef KG_IN_KERNEL_FILE
+#ifdef __CUDACC__
+#define KG_DECLARE_KERNEL(name, args_type) struct name##_declared
+#else
 #define KG_DECLARE_KERNEL(name, args_type)                                                         \
     extern const kg_kernel name##_entry;                                                           \
     static inline KG_MAYBE_UNUSED void name(kg_case *c, kg_grid grid, args_type args) {            \

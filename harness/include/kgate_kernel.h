@@ -2,7 +2,7 @@
  *
  * A .cu file includes this header first and is compiled twice: by nvcc into a fatbin, and as C for
  * the CPU device, with -DKG_FATBIN='"file.fatbin"' to embed the first. So it keeps to what C11 and
- * CUDA C share.
+ * CUDA C share. The C build may be an #include from the suite's own source.
  *
  *     KG_KERNEL(scale, scale_args) {
  *         int64_t i = KG_THREAD_INDEX;
@@ -20,11 +20,7 @@
 
 #include <math.h>
 
-#include "kgate_types.h"
-
-/* A header of argument structs serves host code and kernels alike. Here it declares nothing. */
-#define KG_IN_KERNEL_FILE 1
-#define KG_DECLARE_KERNEL(name, args_type) struct name##_declared
+#include "kgate.h"
 
 #define KG_WARP_SIZE 32
 #define KG_THREAD_INDEX ((int64_t)blockIdx.x * blockDim.x + threadIdx.x)

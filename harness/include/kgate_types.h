@@ -35,6 +35,9 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #define KG_INLINE static __host__ __device__ __forceinline__ KG_MAYBE_UNUSED
+#elif KG_ADDRESS_SANITIZER
+/* Forced inlining of instrumented code takes minutes to compile. */
+#define KG_INLINE static inline KG_MAYBE_UNUSED
 #else
 #define KG_INLINE static inline __attribute__((always_inline, unused))
 #endif

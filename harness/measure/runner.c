@@ -104,6 +104,8 @@ static status trace_case(const suite_runner *runner, const case_spec *spec, case
                             .spool_folder = folder.string,
                             .cold_cache = runner->ceilings != NULL,
                             .report = report};
+    /* The checking pass has already made the strict checks. */
+    request.device.strict = false;
     status outcome = STATUS_OK;
     for (bool again = any_included(report); outcome == STATUS_OK && again;) {
         TRY(folder_create_temporary(&folder, why));
