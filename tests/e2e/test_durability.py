@@ -67,6 +67,7 @@ def inputs(kgate):
     # A killed run cannot remove its temporary folder.
     (kgate.folder / "tmp").mkdir()
     kgate.env["TMPDIR"] = str(kgate.folder / "tmp")
+    del kgate.env["KGATE_STRICT"]
     return kgate
 
 

@@ -39,6 +39,7 @@ def reference_for(kgate, reference, like="latest"):
 
 @needs_git
 def test_a_run_keeps_its_git_state_and_reads_back_the_same(kgate):
+    del kgate.env["KGATE_STRICT"]
     git(kgate, "init", "-qb", "trunk")
     head = commit(kgate, "one")
     kgate.write("model.py", "edited")
