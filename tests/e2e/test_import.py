@@ -280,6 +280,17 @@ def test_a_suite_runs_trace_gives_its_counts_again(kgate):
         )
 
 
+def test_workloads_of_one_file_stay_apart(kgate):
+    events = []
+    for name in "ab":
+        kgate("import", "--name", name, kgate.write("t.json", GOOD.text()), "--trace-out", "o.json")
+        events += json.loads((kgate.folder / "o.json").read_text())["traceEvents"]
+    both = kgate.write("both.json", json.dumps(events))
+    run = kgate.json("import", both)
+    assert [result(run, name)["metrics"]["kernels"] for name in "ab"] == [4, 4]
+    assert "leave out --name" in kgate.refuses("import", both, "--name", "w")
+
+
 def test_a_failed_import_leaves_the_earlier_trace_out(kgate):
     kgate.write("out.json", "earlier")
     kgate.refuses("import", "missing.json", "--trace-out", "out.json")

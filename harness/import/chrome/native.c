@@ -84,6 +84,21 @@ static int64_t read_integer(json_slice object, const char *key, int64_t low, int
     return sound && value >= low && value <= high ? value : low;
 }
 
+/* One name would add up the two sides of an `ab`. */
+static status check_renaming(chrome_reader *reader, failure *why) {
+    const trace_part *part = &reader->native.part;
+    if (part->is_suite || !reader->job->request->name) {
+        return STATUS_OK;
+    }
+    if (reader->earlier_workload &&
+        !string_equal(reader->earlier_workload, part->counting.subject)) {
+        return FAIL(why, STATUS_BAD_INPUT, "it holds both %s and %s; leave out --name",
+                    reader->earlier_workload, part->counting.subject);
+    }
+    reader->earlier_workload = part->counting.subject;
+    return STATUS_OK;
+}
+
 static status start_part(chrome_reader *reader, json_slice args, failure *why) {
     native_state *native = &reader->native;
     if (native->open) {
@@ -112,6 +127,7 @@ static status start_part(chrome_reader *reader, json_slice args, failure *why) {
     if (*native->part.counting.subject == '\0') {
         native->part.counting.subject = reader->job->workload;
     }
+    TRY(check_renaming(reader, why));
     reader->builder.trace.sees = (uint32_t)read_integer(args, "sees", 0, UINT32_MAX);
     TRY(builder_set_device(&reader->builder, kind, name, why));
     TRY(read_notes(reader, json_slice_member(args, "losses"), true, why));

@@ -43,6 +43,7 @@ typedef struct {
     kineto_state kineto;
     onnx_state onnx;
     native_state native;
+    const char *earlier_workload; /* of the part before, in the pool */
 } chrome_reader;
 
 /* Sets the event's times. Counts it as unreadable and gives false if it has none. */
