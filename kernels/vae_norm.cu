@@ -52,15 +52,15 @@ KG_DEVICE float_pack add_own_bias(const vae_norm_args *args, float_pack x, uint3
     if (!args->bias) {
         return x;
     }
-    return rounded(plus(x, load_values(args->bias, channel, format), format), format);
+    return rounded(pack_add(x, load_values(args->bias, channel, format)), format);
 }
 
 /* `unit` is the reciprocal of the pixel's length with SiLU, and the length itself without. */
 KG_DEVICE float_pack normalised(const vae_norm_args *args, float_pack x, float unit,
                                 uint32_t channel, pack_format format, bool with_silu) {
-    x = with_silu ? times(x, splat(unit), format) : over(x, splat(unit), format);
-    x = times(rounded(x, format), splat(args->scale), format);
-    x = times(rounded(x, format), load_values(args->gamma, channel, format), format);
+    x = with_silu ? pack_scale(x, unit) : over(x, pack_splat(unit), format);
+    x = pack_scale(rounded(x, format), args->scale);
+    x = pack_multiply(rounded(x, format), load_values(args->gamma, channel, format));
     if (with_silu) {
         x = rounded(x, format);
         FOR_EACH_VALUE(i, format) {

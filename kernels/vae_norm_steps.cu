@@ -41,8 +41,8 @@ PACK_KERNEL(vae_norm_scale_channels_first, vae_norm_step_args) {
     float_pack lengths = load_fp32_values(args->lengths, pixel, format);
     float gamma = kg_load_float(args->gamma, format.dtype, quotient_by(place.index, plane));
     x = rounded(over(x, floored(lengths, format), format), format);
-    x = rounded(times(x, splat(args->scalar), format), format);
-    store_values(args->out, place.at, format, times(x, splat(gamma), format));
+    x = rounded(pack_scale(x, args->scalar), format);
+    store_values(args->out, place.at, format, pack_scale(x, gamma));
 }
 
 PACK_KERNEL(vae_norm_floor, vae_norm_step_args) {
@@ -54,22 +54,22 @@ PACK_KERNEL(vae_norm_divide, vae_norm_step_args) {
     int64_t pixel =
         place.image * args->extent.plane.value + quotient_by(place.index, args->extent.channels);
     float_pack x = load_values(args->x, place.at, format);
-    store_values(args->out, place.at, format, over(x, splat(args->lengths[pixel]), format));
+    store_values(args->out, place.at, format, over(x, pack_splat(args->lengths[pixel]), format));
 }
 
 PACK_KERNEL(vae_norm_times_scalar, vae_norm_step_args) {
     float_pack x = load_values(args->x, place.at, format);
-    store_values(args->out, place.at, format, times(x, splat(args->scalar), format));
+    store_values(args->out, place.at, format, pack_scale(x, args->scalar));
 }
 
 PACK_KERNEL(vae_norm_times_gamma, vae_norm_step_args) {
     float_pack x = load_values(args->x, place.at, format);
     float_pack gamma =
         load_values(args->gamma, remainder_by(place.index, args->extent.channels), format);
-    store_values(args->out, place.at, format, times(x, gamma, format));
+    store_values(args->out, place.at, format, pack_multiply(x, gamma));
 }
 
 PACK_KERNEL(vae_norm_plus_scalar, vae_norm_step_args) {
     float_pack x = load_values(args->x, place.at, format);
-    store_values(args->out, place.at, format, plus(x, splat(args->scalar), format));
+    store_values(args->out, place.at, format, pack_add(x, pack_splat(args->scalar)));
 }

@@ -62,14 +62,9 @@ typedef struct {
     KG_UNROLL                                                                                      \
     for (unsigned i = 0; i < PACK_SIZE && i < (format).size; i++)
 
-KG_DEVICE float_pack splat(float value) {
-    float_pack pack = {{value, value, value, value, value, value, value, value}};
-    return pack;
-}
-
 KG_DEVICE float_pack load_values(const void *data, int64_t at, pack_format format) {
     return format.size == PACK_SIZE ? pack_load(data, format.dtype, at)
-                                    : splat(kg_load_float(data, format.dtype, at));
+                                    : pack_splat(kg_load_float(data, format.dtype, at));
 }
 
 KG_DEVICE float_pack load_fp32_values(const void *data, int64_t at, pack_format format) {
@@ -91,21 +86,7 @@ KG_DEVICE float_pack rounded(float_pack pack, pack_format format) {
         return pack;
     }
     return format.size == PACK_SIZE ? pack_from_bf16(pack_to_bf16(pack))
-                                    : splat(kg_round_bf16(pack.at[0]));
-}
-
-KG_DEVICE float_pack plus(float_pack a, float_pack b, pack_format format) {
-    FOR_EACH_VALUE(i, format) {
-        a.at[i] = kg_add_rn(a.at[i], b.at[i]);
-    }
-    return a;
-}
-
-KG_DEVICE float_pack times(float_pack a, float_pack b, pack_format format) {
-    FOR_EACH_VALUE(i, format) {
-        a.at[i] = kg_mul_rn(a.at[i], b.at[i]);
-    }
-    return a;
+                                    : pack_splat(kg_round_bf16(pack.at[0]));
 }
 
 KG_DEVICE float_pack over(float_pack a, float_pack b, pack_format format) {
@@ -122,7 +103,7 @@ KG_DEVICE float_pack load_per_channel(const void *values, uint32_t channel, uint
     if (channels % format.size == 0) {
         return load_values(values, channel, format);
     }
-    float_pack pack = splat(0);
+    float_pack pack = pack_splat(0);
     FOR_EACH_VALUE(i, format) {
         pack.at[i] = kg_load_float(values, format.dtype, channel);
         channel = channel + 1 == channels ? 0 : channel + 1;
@@ -137,7 +118,7 @@ KG_DEVICE float_pack with_bias(float_pack raw, const void *bias, uint32_t channe
     if (!bias) {
         return raw;
     }
-    return rounded(plus(raw, load_per_channel(bias, channel, channels, format), format), format);
+    return rounded(pack_add(raw, load_per_channel(bias, channel, channels, format)), format);
 }
 
 typedef struct {

@@ -4,7 +4,7 @@
 #include "vae_pointwise.h"
 
 PACK_KERNEL(vae_zero_fill, vae_pointwise_args) {
-    store_values(args->out, place.at, format, splat(0));
+    store_values(args->out, place.at, format, pack_splat(0));
 }
 
 PACK_KERNEL(vae_silu, vae_pointwise_args) {
@@ -29,8 +29,8 @@ PACK_KERNEL(vae_clamp, vae_pointwise_args) {
 PACK_KERNEL(vae_bias_add_channels_first, vae_pointwise_args) {
     float_pack x = load_values(args->x, place.at, format);
     uint32_t channel = quotient_by(place.index, args->extent.plane);
-    float_pack bias = splat(kg_load_float(args->bias, format.dtype, channel));
-    store_values(args->out, place.at, format, plus(x, bias, format));
+    float_pack bias = pack_splat(kg_load_float(args->bias, format.dtype, channel));
+    store_values(args->out, place.at, format, pack_add(x, bias));
 }
 
 PACK_KERNEL(vae_bias_add_channels_last, vae_pointwise_args) {
@@ -38,7 +38,7 @@ PACK_KERNEL(vae_bias_add_channels_last, vae_pointwise_args) {
     divisor channels = args->extent.channels;
     float_pack bias =
         load_per_channel(args->bias, remainder_by(place.index, channels), channels.value, format);
-    store_values(args->out, place.at, format, plus(x, bias, format));
+    store_values(args->out, place.at, format, pack_add(x, bias));
 }
 
 KG_DEVICE float_pack residual_sum(const vae_residual_args *args, int64_t at, uint32_t channel,
@@ -46,8 +46,8 @@ KG_DEVICE float_pack residual_sum(const vae_residual_args *args, int64_t at, uin
     uint32_t channels = args->extent.channels.value;
     float_pack x = load_values(args->x, at, format);
     float_pack shortcut = load_values(args->shortcut, at, format);
-    return plus(with_bias(x, args->bias, channel, channels, format),
-                with_bias(shortcut, args->shortcut_bias, channel, channels, format), format);
+    return pack_add(with_bias(x, args->bias, channel, channels, format),
+                    with_bias(shortcut, args->shortcut_bias, channel, channels, format));
 }
 
 PACK_KERNEL(vae_residual_add, vae_residual_args) {
@@ -59,7 +59,7 @@ PACK_KERNEL(vae_residual_add_padded, vae_residual_args) {
     coordinates to = channels_last_coordinates(&args->extent, place.index);
     uint32_t height = args->extent.height.value - 1;
     uint32_t width = args->extent.width.value - 1;
-    float_pack sum = splat(0);
+    float_pack sum = pack_splat(0);
     if (to.row < height && to.column < width) {
         int64_t pixel = (place.image * height + to.row) * width + to.column;
         sum = residual_sum(args, pixel * args->extent.channels.value + to.channel, to.channel,

@@ -12,7 +12,7 @@ PACK_KERNEL(vae_upsample_channels_first, vae_upsample_args) {
     coordinates to = channels_first_coordinates(&args->extent, place.index);
     int64_t channel = place.image * args->extent.channels.value + to.channel;
     int64_t from = channel * (args->extent.plane.value / 4) + half_size_pixel(&args->extent, to);
-    float_pack pack = splat(0);
+    float_pack pack = pack_splat(0);
     FOR_EACH_VALUE(i, format) {
         pack.at[i] = kg_load_float(args->x, format.dtype, from + i / 2);
     }
@@ -43,13 +43,13 @@ PACK_KERNEL(vae_duplicate_add_channels_first, vae_shortcut_args) {
     coordinates to = channels_first_coordinates(&args->extent, place.index);
     int64_t x_plane = args->extent.plane.value / 4;
     int64_t from = place.image * args->x_channels * x_plane + half_size_pixel(&args->extent, to);
-    float_pack shortcut = splat(0);
+    float_pack shortcut = pack_splat(0);
     FOR_EACH_VALUE(i, format) {
         uint32_t channel = duplicated_channel(args, to.channel, to.row, to.column + i);
         shortcut.at[i] = kg_load_float(args->x, format.dtype, from + channel * x_plane + i / 2);
     }
     float_pack out = load_values(args->out, place.at, format);
-    store_values(args->out, place.at, format, plus(out, shortcut, format));
+    store_values(args->out, place.at, format, pack_add(out, shortcut));
 }
 
 KG_DEVICE float_pack every_other(float_pack low, float_pack high, bool odd) {
@@ -75,7 +75,7 @@ KG_DEVICE float_pack duplicate(const vae_shortcut_args *args, int64_t pixel_at, 
         return every_other(load_values(args->x, at, format),
                            load_values(args->x, at + PACK_SIZE, format), odd);
     }
-    float_pack pack = splat(0);
+    float_pack pack = pack_splat(0);
     FOR_EACH_VALUE(i, format) {
         uint32_t channel = duplicated_channel(args, to.channel + i, to.row, to.column);
         pack.at[i] = kg_load_float(args->x, format.dtype, pixel_at + channel);
@@ -90,7 +90,7 @@ PACK_KERNEL(vae_duplicate_add_channels_last, vae_shortcut_args) {
     float_pack out = load_values(args->out, place.at, format);
     float_pack shortcut = duplicate(args, pixel * args->x_channels, to, format);
     out = with_bias(out, args->bias, to.channel, args->extent.channels.value, format);
-    store_values(args->out, place.at, format, plus(out, shortcut, format));
+    store_values(args->out, place.at, format, pack_add(out, shortcut));
 }
 
 /* The square of x's pixels, `space_factor` on a side, under one pixel of the output. */
@@ -113,7 +113,7 @@ KG_DEVICE float_pack sum_block(const void *x, pixel_block block, uint32_t channe
         KG_UNROLL
         for (uint32_t number = 1; number < 4; number++) {
             float_pack term = load_values(x, block_pixel_at(block, number) + channel, format);
-            sum = plus(sum, term, format);
+            sum = pack_add(sum, term);
         }
     }
     return sum;
@@ -121,7 +121,7 @@ KG_DEVICE float_pack sum_block(const void *x, pixel_block block, uint32_t channe
 
 /* Half of a pack, with a zero before each value. */
 KG_DEVICE float_pack after_zeros(float_pack half, bool upper) {
-    float_pack pack = splat(0);
+    float_pack pack = pack_splat(0);
     KG_UNROLL
     for (unsigned i = 0; i < PACK_SIZE / 2; i++) {
         pack.at[2 * i + 1] = upper ? half.at[PACK_SIZE / 2 + i] : half.at[i];
@@ -157,7 +157,7 @@ KG_DEVICE float_pack sum_groups(const vae_shortcut_args *args, pixel_block block
         float_pack sum = sum_block(args->x, block, channel / (2 * PACK_SIZE) * PACK_SIZE, format);
         return after_zeros(sum, channel / PACK_SIZE % 2);
     }
-    float_pack sums = splat(0);
+    float_pack sums = pack_splat(0);
     FOR_EACH_VALUE(i, format) {
         sums.at[i] = sum_any_group(args, block, channel + i, format.dtype);
     }
@@ -173,18 +173,18 @@ PACK_KERNEL(vae_average_add_channels_last, vae_shortcut_args) {
                          row_elements, args->x_channels, side - 1};
     float_pack out = load_values(args->out, place.at, format);
     float_pack sums = sum_groups(args, block, to.channel, format);
-    float_pack mean = rounded(over(sums, splat((float)args->group.value), format), format);
+    float_pack mean = rounded(over(sums, pack_splat((float)args->group.value), format), format);
     out = with_bias(out, args->bias, to.channel, args->extent.channels.value, format);
-    store_values(args->out, place.at, format, plus(out, mean, format));
+    store_values(args->out, place.at, format, pack_add(out, mean));
 }
 
 PACK_KERNEL(vae_group_mean, vae_group_mean_args) {
     divisor plane = args->extent.plane;
     int64_t channel = place.image * args->extent.channels.value + quotient_by(place.index, plane);
     int64_t from = channel * args->group * plane.value + remainder_by(place.index, plane);
-    float_pack sum = splat(0);
+    float_pack sum = pack_splat(0);
     for (uint32_t term = 0; term < args->group; term++, from += plane.value) {
-        sum = plus(sum, load_values(args->x, from, format), format);
+        sum = pack_add(sum, load_values(args->x, from, format));
     }
-    store_values(args->out, place.at, format, over(sum, splat((float)args->group), format));
+    store_values(args->out, place.at, format, over(sum, pack_splat((float)args->group), format));
 }
