@@ -31,7 +31,7 @@ docs: $(DESCRIBE)
 # Each installed file as SOURCE:DESTINATION. Uninstalling takes the plug-in of any build.
 from_build = $(foreach file,$1,$(BUILD)/$(file):$(file))
 EXECUTABLES = $(call from_build,bin/kgate lib/kgate/libkgate-collect.so \
-	$(if $(filter 1,$(CUDA)),lib/kgate/libkgate-cuda.so))
+	$(if $(CUDA_PLUGIN),lib/kgate/libkgate-cuda.so))
 DATA = $(call from_build,$(patsubst $(BUILD)/%,%,$(MAN_PAGE) $(COMPLETION) $(PKG_CONFIG_FILE))) \
 	$(foreach file,$(wildcard harness/include/*.h),$(file):include/$(notdir $(file))) \
 	$(foreach file,$(wildcard README.md LICENSE docs/* suites/*/README.md examples/*/*), \

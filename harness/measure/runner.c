@@ -82,18 +82,26 @@ status runner_validate(const suite_runner *runner, const case_plan *plan, failur
     return outcome;
 }
 
-status runner_measure(const suite_runner *runner, const case_spec *spec, bool check,
-                      case_report *report, failure *why) {
-    pass_request request = {.spec = spec,
-                            .device = runner->device.choice,
-                            .check = check,
-                            .timing = runner->timing,
-                            .report = report};
-    for (bool again = any_included(report); again;) {
-        report->rounds = 0;
+static status measure(const suite_runner *runner, pass_request request, failure *why) {
+    for (bool again = any_included(request.report); again;) {
+        request.report->rounds = 0;
         TRY(attempt(runner, pass_measure, &request, &again, why));
     }
     return STATUS_OK;
+}
+
+status runner_measure(const suite_runner *runner, const case_spec *spec, bool check,
+                      case_report *report, failure *why) {
+    pass_request request = {
+        .spec = spec, .device = runner->device.choice, .check = check, .report = report};
+    /* Strict checks cost more than most kernels do, so they get a pass of their own. */
+    if (request.device.strict && check) {
+        TRY(measure(runner, request, why));
+        request.check = false;
+    }
+    request.device.strict = false;
+    request.timing = runner->timing;
+    return request.check || request.timing.rounds != 0 ? measure(runner, request, why) : STATUS_OK;
 }
 
 static status trace_case(const suite_runner *runner, const case_spec *spec, case_report *report,

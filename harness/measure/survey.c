@@ -143,13 +143,14 @@ status survey_device(const char *typed, bool strict, const worker_watch *watch,
         return outcome;
     }
     device->choice = request.choice;
+    device->choice.strict = strict && !request.choice.cuda;
     memcpy(device->name, request.info.name, sizeof device->name);
     return STATUS_OK;
 }
 
 status survey_ceilings(device_choice choice, const worker_watch *watch, device_ceilings *ceilings,
                        failure *why) {
-    survey request = {.choice = choice, .measuring = true};
+    survey request = {.choice = {choice.cuda, choice.index, false}, .measuring = true};
     TRY(run_survey(&request, watch, why));
     *ceilings = request.ceilings;
     return STATUS_OK;

@@ -165,10 +165,19 @@ static const char *distinguish(const case_plan *plan, const case_spec *spec, poo
     return copy;
 }
 
-static status check_all_used(const tensor_file *file, const verification *found, failure *why) {
+static bool holds_counts(const case_spec *spec, const kg_tensor *tensor) {
+    const kg_count_output *output = spec->suite->count_outputs;
+    while (output && output->name && count_tensor(spec, output) != tensor) {
+        output++;
+    }
+    return output && output->name && tensor->count > 0;
+}
+
+static status check_all_used(const case_spec *spec, const verification *found, failure *why) {
+    const tensor_file *file = spec->file;
     for (size_t i = 0; i < file->tensors.count; i++) {
         const char *name = file->tensors.items[i]->name;
-        bool used = !string_starts_with(name, "out.");
+        bool used = !string_starts_with(name, "out.") || holds_counts(spec, file->tensors.items[i]);
         for (size_t j = 0; !used && j < found->entries.count; j++) {
             const verify_entry *entry = &found->entries.items[j];
             /* A variant that did not run to its end might have given it. */
@@ -185,7 +194,7 @@ static status check_all_used(const tensor_file *file, const verification *found,
 
 status verify_plan(const suite_runner *runner, const case_plan *plan, verification *found,
                    failure *why) {
-    const tensor_file *file = NULL;
+    const case_spec *with_file = NULL;
     for (size_t i = 0; i < plan->cases.count; i++) {
         const case_spec *spec = &plan->cases.items[i];
         case_work work = {runner, spec, distinguish(plan, spec, &found->strings),
@@ -193,13 +202,14 @@ status verify_plan(const suite_runner *runner, const case_plan *plan, verificati
         status outcome = work.report ? verify_case(&work, why) : FAIL_MEMORY(why);
         runner_destroy_report(work.report);
         TRY(outcome);
-        file = spec->file;
+        with_file = spec->file ? spec : NULL;
     }
     if (found->strings.exhausted) {
         return FAIL_MEMORY(why);
     }
     /* Under --variant, the other variants' outputs go unchecked on purpose. */
-    return file && runner->variants.count == 0 ? check_all_used(file, found, why) : STATUS_OK;
+    return with_file && runner->variants.count == 0 ? check_all_used(with_file, found, why)
+                                                    : STATUS_OK;
 }
 
 status verification_status(const verification *found) {

@@ -100,9 +100,6 @@ static void describe_run(const cli_args *args, const cli_suites *chosen, run_rec
         run_set(run, &run->settings, "rounds",
                 pool_format(&run->strings, "%d", runner->timing.rounds));
     }
-    if (runner->device.choice.strict && !runner->device.choice.cuda) {
-        run_set(run, &run->settings, "strict", "1");
-    }
 }
 
 static void announce_device(const cli_args *args, const suite_runner *runner) {
