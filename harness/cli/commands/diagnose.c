@@ -1,0 +1,182 @@
+#include "diagnose/diagnose.h"
+
+#include <math.h>
+
+#include "base/units.h"
+#include "cli/run_text.h"
+#include "cli/storing.h"
+#include "cli/terminal.h"
+#include "store/store.h"
+
+enum { DEFAULT_TOP = 10 };
+
+static const cli_option options[] = {
+    {"match", "PATTERN", "only these results; * stays within one level and ** crosses levels"},
+    {"top", "N", "how many findings to print (default: 10; the JSON has all)"},
+    {0},
+};
+
+static const run_result *result_of(const run_record *run, const run_finding *finding) {
+    return &run->results.items[finding->result];
+}
+
+static status select_findings(run_record *run, const char *match, failure *why) {
+    bool matched = !match;
+    bool traced = false;
+    for (size_t i = 0; i < run->results.count; i++) {
+        const run_result *result = &run->results.items[i];
+        matched = matched || glob_match_levels(match, result->name);
+        traced |=
+            result_find_metric(result, "host_time_ns") || result_find_metric(result, "kernels");
+    }
+    if (!matched) {
+        return FAIL(why, STATUS_BAD_INPUT, "no result of the run matches '%s'", match);
+    }
+    if (!traced && run->findings.count == 0) {
+        return FAIL(why, STATUS_UNAVAILABLE, "the run holds no trace to diagnose");
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < run->findings.count; i++) {
+        const run_finding *finding = &run->findings.items[i];
+        if (finding->result < run->results.count &&
+            (!match || finding->blind || glob_match_levels(match, result_of(run, finding)->name))) {
+            run->findings.items[kept++] = *finding;
+        }
+    }
+    run->findings.count = kept;
+    ARRAY_SORT(&run->findings, finding_compare);
+    return STATUS_OK;
+}
+
+static json_t *finding_json(const run_record *run, const run_finding *finding) {
+    const run_result *result = result_of(run, finding);
+    if (finding->blind) {
+        return json_pack("{s:o, s:o, s:o}", "rule", json_from_string(finding->rule), "name",
+                         json_from_string(result->subject), "reason",
+                         json_from_string(finding->evidence));
+    }
+    text title = {0};
+    result_append_title(run, result, &title);
+    json_t *entry = json_pack(
+        "{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:o, s:o}", "rule",
+        json_from_string(finding->rule), "name", json_from_string(result->name), "title",
+        json_from_string(text_string(&title)), "rank",
+        result->rank == NO_RANK ? json_null() : json_integer(result->rank), "op",
+        json_from_string(finding->op), "source", json_from_string(finding->source), "evidence",
+        json_from_string(finding->evidence), "events", (json_int_t)finding->events, "cost_ns",
+        json_from_number(finding->cost_ns), "remedy", json_from_string(finding->remedy), "suite",
+        json_from_string(finding->suite));
+    text_free(&title);
+    return entry;
+}
+
+static status print_json(const run_record *run, failure *why) {
+    json_t *findings = json_array();
+    json_t *unchecked = json_array();
+    for (size_t i = 0; i < run->findings.count; i++) {
+        const run_finding *finding = &run->findings.items[i];
+        json_array_append_new(finding->blind ? unchecked : findings, finding_json(run, finding));
+    }
+    return terminal_json(json_pack("{s:I, s:b, s:o, s:o}", "run", (json_int_t)run->id, "complete",
+                                   run->complete, "findings", findings, "unchecked", unchecked),
+                         why);
+}
+
+static void print_finding(const run_record *run, size_t position, size_t number) {
+    const run_finding *finding = &run->findings.items[position];
+    text title = {0};
+    result_append_title(run, result_of(run, finding), &title);
+    terminal_print(TONE_STRONG, "%zu. %s", number, finding->rule);
+    terminal_print(TONE_PLAIN, " in %s", text_string(&title));
+    terminal_line(TONE_WARNING, isnan(finding->cost_ns) ? "%.0s" : ": about %s",
+                  units_duration(finding->cost_ns).string);
+    text_free(&title);
+    if (finding->op || finding->source) {
+        terminal_line(TONE_PLAIN, "   %s%s%s", finding->op ? finding->op : "",
+                      finding->op && finding->source ? " at " : "",
+                      finding->source ? finding->source : "");
+    }
+    terminal_line(TONE_PLAIN, "   %s", finding->evidence);
+    for (size_t i = 0; i < position; i++) {
+        if (!run->findings.items[i].blind &&
+            string_equal(run->findings.items[i].rule, finding->rule)) {
+            return;
+        }
+    }
+    terminal_line(TONE_GOOD, "   %s", finding->remedy);
+    if (finding->suite) {
+        terminal_line(TONE_FAINT, "   To see the fix at work: kgate run %s", finding->suite);
+    }
+}
+
+static bool repeats_blindness(const run_record *run, size_t position) {
+    const run_finding *finding = &run->findings.items[position];
+    for (size_t i = 0; i < position; i++) {
+        const run_finding *earlier = &run->findings.items[i];
+        if (earlier->blind && string_equal(earlier->rule, finding->rule) &&
+            string_equal(earlier->evidence, finding->evidence)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void print_text(const run_record *run, size_t top) {
+    size_t found = 0;
+    for (size_t i = 0; i < run->findings.count; i++) {
+        if (!run->findings.items[i].blind && ++found <= top) {
+            print_finding(run, i, found);
+            terminal_line(TONE_PLAIN, "%s", "");
+        }
+    }
+    if (found == 0) {
+        terminal_line(TONE_PLAIN, "No known cause of slowness was found.");
+    } else if (found > top) {
+        terminal_line(TONE_PLAIN, "%zu cheaper findings are not shown: see --top.", found - top);
+    }
+    if (found > 0 && string_equal(run->device_kind, "cpu")) {
+        terminal_line(TONE_FAINT, "Costs are CPU times; a GPU would rank them differently.");
+    }
+    for (size_t i = 0; i < run->findings.count; i++) {
+        const run_finding *finding = &run->findings.items[i];
+        if (finding->blind && !repeats_blindness(run, i)) {
+            terminal_line(TONE_FAINT, "%s could not look: %s", finding->rule, finding->evidence);
+        }
+    }
+}
+
+static status diagnose(cli_args *args, failure *why) {
+    int64_t top = DEFAULT_TOP;
+    TRY(cli_integer(args, "top", 1, INT32_MAX, &top, why));
+    run_store *store = NULL;
+    TRY(store_open(cli_store_path(args), STORE_READ, &store, why));
+    run_record run;
+    status outcome = store_load(store, cli_operand(args, 0, "latest"), NULL, &run, why);
+    store_close(store);
+    if (outcome == STATUS_OK) {
+        outcome = select_findings(&run, cli_value(args, "match"), why);
+    }
+    if (outcome == STATUS_OK) {
+        cli_print_warnings(&run);
+        if (cli_flag(args, "json")) {
+            outcome = print_json(&run, why);
+        } else {
+            print_text(&run, (size_t)top);
+        }
+    }
+    run_free(&run);
+    return outcome;
+}
+
+const cli_command diagnose_command = {
+    .name = "diagnose",
+    .section = CLI_INSPECT,
+    .operands = "[RUN]",
+    .summary = "list known causes of slowness, costliest first",
+    .details =
+        "Each finding gives the range, the operator and source line where the trace has them,\n"
+        "the evidence, an estimated cost and a remedy. A rule that could not look says so.",
+    .options = {options},
+    .most_operands = 1,
+    .run = diagnose,
+};

@@ -1,0 +1,125 @@
+#include <math.h>
+
+#include "diagnose/rule.h"
+
+/* Rules that claim idle time come in order of how sure their blame is. */
+static const diagnosis_rule *const rules[] = {
+    &hidden_sync_rule,  &late_compile_rule,      &allocation_in_loop_rule, &slow_conv_rule,
+    &tiny_copies_rule,  &repeated_upload_rule,   &pageable_copy_rule,      &layout_transposes_rule,
+    &launch_storm_rule, &unfused_attention_rule, &idle_gap_rule,
+};
+
+/* Of one rule in one trace. The costliest are kept, and the last says how many were not. */
+enum { MOST_FINDINGS = 20 };
+
+static int descending(double a, double b) {
+    return (a < b) - (a > b);
+}
+
+int finding_compare(const void *left, const void *right) {
+    const run_finding *a = left;
+    const run_finding *b = right;
+    int order =
+        descending(isnan(a->cost_ns) ? -1 : a->cost_ns, isnan(b->cost_ns) ? -1 : b->cost_ns);
+    order = order ? order : descending((double)a->events, (double)b->events);
+    order = order ? order : strcmp(a->rule, b->rule);
+    return order ? order : descending((double)b->result, (double)a->result);
+}
+
+static void list_events(diagnosis *d) {
+    const trace_index *index = d->index;
+    event_ids *const lists[EVENT_FRAME + 1] = {[EVENT_KERNEL] = &d->kernels,
+                                               [EVENT_COPY] = &d->copies,
+                                               [EVENT_API] = &d->calls,
+                                               [EVENT_HOST_OP] = &d->others,
+                                               [EVENT_NODE] = &d->others};
+    for (event_id id = 0; id < index->count; id++) {
+        event_ids *list = lists[index->events[id].kind];
+        if (list && !(index->facts[id].flags & (FACT_OUTSIDE | FACT_IGNORED | FACT_REPEAT))) {
+            d->exhausted |= !ARRAY_APPEND(list, id);
+        }
+    }
+}
+
+static void add_blind(diagnosis *d, const diagnosis_rule *rule, const char *reason,
+                      run_record *run) {
+    size_t result = d->index->whole_result;
+    for (size_t i = 0; i < run->findings.count; i++) {
+        const run_finding *known = &run->findings.items[i];
+        if (known->blind && known->rule == rule->id && known->evidence == reason &&
+            string_equal(run->results.items[known->result].subject,
+                         run->results.items[result].subject)) {
+            return;
+        }
+    }
+    run_finding blind = {.rule = rule->id,
+                         .result = result,
+                         .evidence = reason,
+                         .remedy = "",
+                         .cost_ns = NAN,
+                         .blind = true};
+    d->exhausted |= !ARRAY_APPEND(&run->findings, blind);
+}
+
+static const char *optional_name(const diagnosis *d, name_id name, run_record *run) {
+    return name == NO_NAME ? NULL : run_copy(run, names_string(&d->index->trace->names, name));
+}
+
+static void add_findings(diagnosis *d, const diagnosis_rule *rule, run_record *run) {
+    size_t first = run->findings.count;
+    text evidence = {0};
+    for (size_t i = 0; i < d->places.count; i++) {
+        const finding_place *place = &d->places.items[i];
+        text_clear(&evidence);
+        rule->describe(d, place, &evidence);
+        if (evidence.length > 0) {
+            run_finding finding = {.rule = rule->id,
+                                   .result = place->result,
+                                   .op = optional_name(d, place->op, run),
+                                   .source = optional_name(d, place->source, run),
+                                   .evidence = run_copy(run, text_string(&evidence)),
+                                   .remedy = rule->remedy,
+                                   .suite = rule->suite,
+                                   .events = place->events,
+                                   .cost_ns = round(place->cost_ns)};
+            d->exhausted |= !finding.evidence || !ARRAY_APPEND(&run->findings, finding);
+        }
+    }
+    d->exhausted |= evidence.exhausted;
+    text_free(&evidence);
+
+    size_t added = run->findings.count - first;
+    if (added > MOST_FINDINGS) {
+        qsort(&run->findings.items[first], added, sizeof(run_finding), finding_compare);
+        run->findings.count = first + MOST_FINDINGS;
+        run_finding *last = &run->findings.items[run->findings.count - 1];
+        last->evidence = pool_format(&run->strings, "%s; %zu cheaper places are not listed",
+                                     last->evidence, added - MOST_FINDINGS);
+    }
+}
+
+status diagnose_trace(const trace_index *index, run_record *run, failure *why) {
+    diagnosis d = {.index = index, .run = run};
+    list_events(&d);
+    idle_find_gaps(&d);
+    phase_find_loops(&d);
+    for (size_t i = 0; !d.exhausted && i < COUNT_OF(rules); i++) {
+        const char *blindness = rules[i]->look(&d);
+        if (blindness) {
+            add_blind(&d, rules[i], blindness, run);
+        } else {
+            add_findings(&d, rules[i], run);
+        }
+        names_free(&d.place_keys);
+        d.places.count = 0;
+    }
+    ARRAY_FREE(&d.kernels);
+    ARRAY_FREE(&d.copies);
+    ARRAY_FREE(&d.calls);
+    ARRAY_FREE(&d.others);
+    ARRAY_FREE(&d.gaps);
+    ARRAY_FREE(&d.first_ranges);
+    ARRAY_FREE(&d.places);
+    free(d.label_repeats);
+    return d.exhausted ? FAIL_MEMORY(why) : run_check_memory(run, why);
+}

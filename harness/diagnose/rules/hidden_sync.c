@@ -1,0 +1,104 @@
+/* The host fetches a few bytes and waits for them, so the device runs dry. */
+#include <math.h>
+
+#include "diagnose/rule.h"
+
+enum { SMALL_DOWNLOAD_BYTES = 64 * 1024 };
+enum { NO_DOWNLOAD, ASYNC_DOWNLOAD, BLOCKING_DOWNLOAD };
+
+/* What a thread has done since it last launched a kernel. */
+typedef struct {
+    bool downloading; /* a small download that nothing has waited for yet */
+    bool observed;    /* the wait that follows belongs to a download that was already observed */
+    event_id download;
+} thread_state;
+
+static event_id enclosing_sync_op(const diagnosis *d, event_id event) {
+    event_id op = index_enclosing(d->index, event, EVENT_HOST_OP);
+    while (op != NO_EVENT && !has_class(d, op, CLASS_SYNC_OP)) {
+        op = index_enclosing(d->index, op, EVENT_HOST_OP);
+    }
+    return op;
+}
+
+static void blame(diagnosis *d, event_id cause, event_id wait) {
+    observe(d, cause, idle_claim(d, wait, d->index->events[wait].end_ns, INT64_MAX));
+}
+
+static void follow_call(diagnosis *d, event_id call, uint8_t download, thread_state *thread) {
+    bool waits = has_class(d, call, CLASS_HOST_SYNC);
+    if (download == BLOCKING_DOWNLOAD || (download && waits)) {
+        blame(d, call, call);
+        *thread = (thread_state){.observed = !waits};
+    } else if (download) {
+        *thread = (thread_state){.downloading = true, .download = call};
+    } else if (waits) {
+        /* ROCm's record of an .item() may not say that it is a download; its operator does. */
+        if (thread->downloading || (!thread->observed && enclosing_sync_op(d, call) != NO_EVENT)) {
+            blame(d, thread->downloading ? thread->download : call, call);
+        }
+        *thread = (thread_state){0};
+    } else if (d->index->facts[call].flags & FACT_LAUNCHED) {
+        *thread = (thread_state){0};
+    }
+}
+
+static void look_at_calls(diagnosis *d) {
+    const trace_index *index = d->index;
+    uint8_t *downloads = diagnosis_scratch(d, index->count, sizeof *downloads);
+    thread_state *threads = diagnosis_scratch(d, index->trace->tracks.count, sizeof *threads);
+    for (size_t i = 0; downloads && i < d->copies.count; i++) {
+        const trace_event *copy = &index->events[d->copies.items[i]];
+        event_id call = index_anchor(index, d->copies.items[i]);
+        if (copy->flags & EVENT_D2H && copy->bytes <= SMALL_DOWNLOAD_BYTES && call != NO_EVENT) {
+            /* A download into pageable memory returns only when it is done. */
+            downloads[call] = copy->flags & EVENT_PAGEABLE ? BLOCKING_DOWNLOAD : ASYNC_DOWNLOAD;
+        }
+    }
+    for (size_t i = 0; downloads && threads && i < d->calls.count; i++) {
+        event_id call = d->calls.items[i];
+        follow_call(d, call, downloads[call], &threads[index->events[call].track]);
+    }
+    free(downloads);
+    free(threads);
+}
+
+static const char *look(diagnosis *d) {
+    if (trace_sees(d, TRACE_SEES_CALLS) && d->calls.count > 0) {
+        look_at_calls(d);
+        return NULL;
+    }
+    if (!trace_sees(d, TRACE_SEES_HOST_OPS)) {
+        return "the trace has neither API calls nor PyTorch operators";
+    }
+    for (size_t i = 0; i < d->others.count; i++) {
+        if (has_class(d, d->others.items[i], CLASS_SYNC_OP)) {
+            observe(d, d->others.items[i], NAN);
+        }
+    }
+    return NULL;
+}
+
+static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
+    if (d->index->events[place->example].kind == EVENT_HOST_OP) {
+        describe_count(d, place, "call", "calls", evidence);
+        text_format(evidence, " of %s, which waits for the device when its tensor is on a GPU",
+                    index_name(d->index, place->example));
+        return;
+    }
+    describe_count(d, place, "small download with a wait", "small downloads with a wait", evidence);
+    event_id op = enclosing_sync_op(d, place->example);
+    if (op != NO_EVENT) {
+        text_format(evidence, ", from %s", index_name(d->index, op));
+    }
+    text_format(evidence, "; the device then idles for %s", units_duration(place->cost_ns).string);
+}
+
+const diagnosis_rule hidden_sync_rule = {
+    .id = "hidden-sync",
+    .remedy = "Keep the value on the device: index with row numbers instead of a boolean mask, use "
+              "torch.where instead of a Python branch, and fetch scalars once, after the step.",
+    .suite = "mask-index",
+    .look = look,
+    .describe = describe,
+};
