@@ -14,7 +14,7 @@ enum { CREEP_END_NIGHTS = 10 };
  * distribution suggests; so does a spread that comes from a short window. The exponents come from
  * real CI histories: tests/corpus/test_nightly.py holds the false alarm rates. */
 static double deviations_allowed(size_t judged, size_t nights) {
-    return 3 * pow(judged > 0 ? (double)judged : 1, 0.125) *
+    return 3 * pow(judged > 0 ? (double)judged : 1, 0.14) *
            pow((double)NIGHTLY_WINDOW / (double)nights, 0.7);
 }
 

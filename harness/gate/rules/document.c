@@ -56,16 +56,20 @@ static bool has_unquoted_star(const char *line, size_t length) {
 }
 
 /* What a person most likely did on a line that is not YAML. */
-static const char *likely_cause(const char *line) {
+static const char *likely_cause(const char *source, const char *line) {
     size_t length = strcspn(line, "\n");
     size_t indent = strspn(line, " \t-");
     if (memchr(line, '\t', indent)) {
         return "; the line is indented with a tab, and YAML needs spaces";
     }
-    if (memmem(line, length, "\xc2\xa0", 2)) {
-        return "; the line holds a no-break space";
+    if (string_starts_with(line, "```")) {
+        return "; remove the Markdown code fence";
     }
-    if (string_starts_with(line, "<<<<<<<") || string_starts_with(line, "=======")) {
+    /* These two often show on a later line than their own. */
+    if (memmem(source, (size_t)(line - source) + length, "\xc2\xa0", 2)) {
+        return "; there is a no-break space on this line or an earlier one";
+    }
+    if (strstr(source, "\n=======") && strstr(source, "<<<<<<< ")) {
         return "; the file holds a merge conflict";
     }
     if (has_unquoted_star(line, length)) {
@@ -101,7 +105,7 @@ static status syntax_error(const yaml_document *document, const yaml_parser_t *p
         line = parser->context_mark.line;
     }
     return FAIL_AT(why, document->name, (int)line + 1, "not YAML: %s%s", problem,
-                   likely_cause(find_line(source, line)));
+                   likely_cause(source, find_line(source, line)));
 }
 
 static bool is_digit_group(const document_node *node) {
