@@ -114,6 +114,11 @@ bool model_timed_alike(const report_model *model) {
 
 speedup model_speedup(const report_model *model, const report_side *side) {
     speedup gain = result_speedup(side->result);
+    /* The pairs of `ab` speak of its own side A, and of no other run. */
+    const char *partner = key_values_find(&side->run->settings, "ab.other");
+    if (partner && model->in.against && !string_equal(partner, model->in.against->uuid)) {
+        gain = (speedup){.factor = NAN, .low = NAN, .high = NAN};
+    }
     if (!gain.paired && !side->earlier && !side->result->variant) {
         double factor =
             model_reference_latency(model, side) / typical_figure(side->result, "latency_ns");

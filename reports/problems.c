@@ -28,10 +28,21 @@ static void begin_at(report_problem *problem, const report_trend *trend, size_t 
     problem->last_good = first_bad > 0 ? points[first_bad - 1].run : NULL;
 }
 
-/* The first night of the unbroken run of breaches that ends tonight. */
+/* The first night of the unbroken run of breaches that ends tonight. Noise takes a time over a
+ * limit and back, so where its level is beyond the limit, the step to that level dates it. */
 static size_t start_of_breach(const report_trend *trend) {
+    const step_array *steps = &trend->steps;
+    size_t step = steps->count;
+    while (step > 0 && trend_breaches_limit(trend, steps->items[step - 1].after)) {
+        step--;
+    }
+    if (step < steps->count) {
+        bool always = step == 0 && trend_breaches_limit(trend, steps->items[0].before);
+        return always ? 0 : steps->items[step].index;
+    }
+    const series_point *points = trend->series->points.items;
     size_t first = trend->series->points.count;
-    while (first > 0 && trend_breaches_limit(trend, first - 1)) {
+    while (first > 0 && trend_breaches_limit(trend, points[first - 1].value)) {
         first--;
     }
     return first;
@@ -39,17 +50,15 @@ static size_t start_of_breach(const report_trend *trend) {
 
 static bool date_by_trend(report_problem *problem, const report_trend *trend,
                           const gate_check *check) {
-    size_t count = trend->series->points.count;
-    const series_step *step = trend_last_step(trend);
-    bool stepped = step && trend->got_worse;
+    /* A ratio that may yet be within its limit has not begun to fail. */
+    if (check->ambiguous && string_ends_with(check->kind, "_ratio")) {
+        return false;
+    }
     size_t breach = start_of_breach(trend);
-    /* Noise takes a time over a limit and back, so its step dates it better. */
-    if (breach < count && (trend->series->exact || !stepped || breach < step->index)) {
+    if (breach < trend->series->points.count) {
         begin_at(problem, trend, breach);
-    } else if (string_equal(check->kind, "history") && !(stepped && trend_moved_recently(trend))) {
-        begin_at(problem, trend, count - 1);
-    } else if (stepped && (breach < count || trend_moved_recently(trend))) {
-        begin_at(problem, trend, step->index);
+    } else if (trend->got_worse && trend_moved_recently(trend)) {
+        begin_at(problem, trend, trend_last_step(trend)->index);
     }
     return problem->first_bad != NULL;
 }

@@ -134,7 +134,6 @@ bool trend_moved_recently(const report_trend *trend) {
     return step && trend->series->points.count - step->index <= TREND_RECENT_NIGHTS;
 }
 
-bool trend_breaches_limit(const report_trend *trend, size_t point) {
-    double value = trend->series->points.items[point].value;
+bool trend_breaches_limit(const report_trend *trend, double value) {
     return trend->limit_is_floor ? value < trend->limit : value > trend->limit;
 }

@@ -43,6 +43,6 @@ void trend_add_check(report_trend *trend, const gate_check *check);
 const series_step *trend_last_step(const report_trend *trend);
 /* Whether the last step is among the newest nights. */
 bool trend_moved_recently(const report_trend *trend);
-bool trend_breaches_limit(const report_trend *trend, size_t point);
+bool trend_breaches_limit(const report_trend *trend, double value);
 
 #endif

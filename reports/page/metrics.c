@@ -134,7 +134,7 @@ void write_speed_table(report_page *page, const report_subject *subject) {
     }
     html_table(to, "stacked", subject->is_suite ? "Variant" : "Run");
     if (columns.speedup) {
-        html_heading(to, "Speed-up", false);
+        html_heading(to, subject->is_suite ? "Speed-up over baseline" : "Speed-up", false);
     }
     html_heading(to, "Latency", true);
     if (columns.spread) {

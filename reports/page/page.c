@@ -33,7 +33,8 @@ static bool is_on_cpu(const run_record *run) {
 
 chart_caption page_caption(report_page *page, const char *subject, const char *topic) {
     const report_input *in = &page->model->in;
-    return (chart_caption){.title = *subject ? page_format(page, "%s: %s", subject, topic) : topic,
+    return (chart_caption){.subject = subject,
+                           .topic = topic,
                            .origin = page->origin,
                            .on_cpu = is_on_cpu(in->run) || is_on_cpu(in->against)};
 }
@@ -43,7 +44,9 @@ void page_add_plot(report_page *page, const chart_caption *caption, canvas *mark
     if (marks->height == 0 || page->why_no_plots) {
         canvas_free(marks);
     } else if (ARRAY_RESERVE(&page->plots, count) && ARRAY_RESERVE(&page->plot_offsets, count)) {
-        page->plots.items[page->plots.count++] = (plot){.marks = *marks, .title = caption->title};
+        const char *title = page_format(page, "%s%s%s", caption->subject,
+                                        *caption->subject ? ": " : "", caption->topic);
+        page->plots.items[page->plots.count++] = (plot){.marks = *marks, .title = title};
         page->plot_offsets.items[page->plot_offsets.count++] = page->body.length;
     } else {
         canvas_free(marks);

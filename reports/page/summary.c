@@ -56,8 +56,12 @@ static void write_own_counts(text *to, const run_result *result) {
             shown++;
         }
     }
-    for (size_t i = 0; shown == 0 && i < result->metrics.count && i < MOST_COUNTS; i++) {
-        write_count(to, result, result->metrics.items[i].name);
+    size_t most = shown > 0 ? shown : MOST_COUNTS;
+    for (size_t i = 0; i < result->metrics.count && shown < most; i++) {
+        if (!string_equal(result->metrics.items[i].name, "latency_ns")) {
+            write_count(to, result, result->metrics.items[i].name);
+            shown++;
+        }
     }
 }
 
@@ -107,6 +111,9 @@ static void write_row(report_page *page, const report_subject *subject, summary_
     if (lead && subject->is_suite && !string_equal(lead->result->variant, "optimized")) {
         html(to, " <small>%s</small>", lead->result->variant);
     }
+    if (lead && subject->results.count > 1 && subject->results.items[0]->range) {
+        html(to, " <small>one of %zu</small>", subject->results.count);
+    }
     html(to, "</th>");
     if (layout.gated) {
         write_state_cell(to, subject->state);
@@ -121,7 +128,8 @@ static void write_row(report_page *page, const report_subject *subject, summary_
         write_speedup_cell(to, model_speedup(page->model, lead));
     }
     write_latency(to, page->model, lead);
-    html(to, "<td class=\"counts\">");
+    html(to, "<td class=\"counts\">%s",
+         lead->result->state == RESULT_INCOMPLETE ? "At least: " : "");
     if (lead->reference) {
         write_changed_counts(to, lead);
     } else {

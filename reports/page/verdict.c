@@ -28,7 +28,7 @@ static const char *comparison_headline(const report_model *model) {
                                         [PAIRED_SLOWER] = "B is slower",
                                         [PAIRED_SAME] = "B is as fast as A"};
     const report_side *lead = model->subjects.count == 1 ? model->subjects.items[0].lead : NULL;
-    if (lead && !model->subjects.items[0].is_suite && result_speedup(lead->result).paired) {
+    if (lead && !model->subjects.items[0].is_suite && model_speedup(model, lead).paired) {
         return timed[lead->result->against_baseline.verdict];
     }
     const run_changes *changes = &model->changes;
@@ -85,8 +85,11 @@ static void write_comparison_line(report_page *page) {
                  {CHANGE_OTHER, "with other kernels or metrics"}};
     const run_changes *changes = &page->model->changes;
     text *to = &page->body;
-    html(to, "<p><a href=\"#changes\">%s in common</a>",
-         plural(changes->compared, "result").string);
+    html(to, "<p>");
+    if (was_judged(page->model)) {
+        html(to, "<b>%s.</b> ", comparison_headline(page->model));
+    }
+    html(to, "<a href=\"#changes\">%s in common</a>", plural(changes->compared, "result").string);
     const char *separator = ": ";
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         size_t count = count_changes(changes, kinds[i].kind);
@@ -193,7 +196,7 @@ static void write_problem(report_page *page, const report_problem *problem, bool
     html(to, "<details class=\"problem %s\"%s><summary>", check_state_name(problem->state),
          open ? " open" : "");
     write_state(to, problem->state);
-    html(to, " <span><b>%s</b> %s", problem->title, first->message);
+    html(to, " <span><b>%s:</b> %s", problem->title, first->message);
     if (problem->first_bad && !problem->from_the_start) {
         html(to, " <small class=\"since\">since %s</small>", night_name(problem->first_bad).string);
     }
@@ -220,6 +223,15 @@ static void write_problem(report_page *page, const report_problem *problem, bool
     html(to, "</dl></details>\n");
 }
 
+static bool is_in_a_problem(const report_model *model, const char *warning) {
+    for (size_t i = 0; i < model->problems.count && i < MODEL_MOST_EXPLAINED; i++) {
+        if (strstr(model->problems.items[i].checks.items[0]->message, warning)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void write_notes(report_page *page) {
     const report_model *model = page->model;
     const string_array *lists[] = {&model->changes.warnings, &model->in.run->warnings};
@@ -236,7 +248,9 @@ static void write_notes(report_page *page) {
     }
     for (size_t list = 0; list < COUNT_OF(lists); list++) {
         for (size_t i = 0; i < lists[list]->count && i < MOST_WARNINGS_SHOWN; i++) {
-            html(to, "<p class=\"note\">%s</p>\n", lists[list]->items[i]);
+            if (!is_in_a_problem(model, lists[list]->items[i])) {
+                html(to, "<p class=\"note\">%s</p>\n", lists[list]->items[i]);
+            }
         }
     }
     if (model->in.run->warnings.count > MOST_WARNINGS_SHOWN) {

@@ -79,18 +79,24 @@ static void append_quoted(text *to, const char *string) {
     text_append(to, "\"");
 }
 
+void canvas_fit_text(text *fitted, const char *string, double room) {
+    size_t characters = (size_t)fmin(fmax(room, 0) / 4, 300) + 1;
+    do {
+        text_clear(fitted);
+        shorten_middle(fitted, string, characters);
+    } while (canvas_text_width(text_string(fitted)) > room && --characters > 1);
+}
+
 void canvas_text(canvas *on, canvas_layer layer, point at, double room, colour ink,
                  const char *string) {
     if (!is_finite(at) || !(room > 0)) {
         return;
     }
-    double scale = layer == TEXT_TITLE ? 1.3 : layer == TEXT_STRONG ? 1.08 : 1;
     text fitted = {0};
-    size_t characters = (size_t)fmin(room / 4, 300) + 1;
-    do {
-        text_clear(&fitted);
-        shorten_middle(&fitted, string, characters);
-    } while (canvas_text_width(text_string(&fitted)) * scale > room && --characters > 1);
+    canvas_fit_text(&fitted, string,
+                    room / (layer == TEXT_TITLE    ? TITLE_SCALE
+                            : layer == TEXT_STRONG ? STRONG_SCALE
+                                                   : 1));
     text *rows = &on->layers[layer];
     text_format(rows, "%.1f\t%.1f\t", at.x, at.y);
     append_quoted(rows, text_string(&fitted));

@@ -67,6 +67,11 @@ void canvas_text(canvas *on, canvas_layer layer, point at, double room, colour i
                  const char *string);
 /* An estimate that is generous, since the font depends on the machine. */
 double canvas_text_width(const char *string);
+/* How much wider than that the two bold styles are. */
+#define STRONG_SCALE 1.08
+#define TITLE_SCALE 1.3
+/* Replaces `fitted` with as much of the string as has room. */
+void canvas_fit_text(text *fitted, const char *string, double room);
 
 /* Appends the data file. `data` is exhausted if the canvas was. */
 void canvas_append_data(const canvas *from, text *data);

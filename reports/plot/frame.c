@@ -2,6 +2,16 @@
 
 #include <math.h>
 
+/* A long title gives up the middle of its subject before any of its topic. */
+static void draw_title(canvas *on, const chart_caption *caption, double room) {
+    text title = {0};
+    double subject_room = room / TITLE_SCALE - canvas_text_width(caption->topic) - 10;
+    canvas_fit_text(&title, caption->subject, fmax(subject_room, 120));
+    text_format(&title, "%s%s", title.length > 0 ? ": " : "", caption->topic);
+    canvas_text(on, TEXT_TITLE, (point){FRAME_MARGIN, 23}, room, INK, text_string(&title));
+    text_free(&title);
+}
+
 double frame_begin(canvas *on, int width, const chart_caption *caption, const char *explanation) {
     const double tag_width = 72;
     double right = width - FRAME_MARGIN;
@@ -11,8 +21,7 @@ double frame_begin(canvas *on, int width, const chart_caption *caption, const ch
         canvas_box(on, (point){right - tag_width, 12}, (point){right, 33}, 0xfbedc8);
         canvas_text(on, TEXT_CENTRE, (point){right - tag_width / 2, 22}, tag_width, INK, "CPU run");
     }
-    canvas_text(on, TEXT_TITLE, (point){FRAME_MARGIN, 23}, room - (caption->on_cpu ? tag_width : 0),
-                INK, caption->title);
+    draw_title(on, caption, room - (caption->on_cpu ? tag_width : 0));
     canvas_text(on, TEXT_LEFT, (point){FRAME_MARGIN, 45}, room, INK_FAINT, explanation);
     return 64;
 }

@@ -9,7 +9,8 @@ enum { FRAME_NARROW = 540, FRAME_WIDE = 1100, FRAME_MARGIN = 16 };
 
 /* A plot travels alone, so it carries all of this. */
 typedef struct {
-    const char *title;
+    const char *subject; /* may be empty */
+    const char *topic;
     const char *origin; /* device, size and commit */
     bool on_cpu;
 } chart_caption;

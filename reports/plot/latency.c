@@ -54,7 +54,7 @@ void chart_latency(canvas *on, const chart_caption *caption, const side_array *s
         return;
     }
     bool logarithmic = extent_needs_logarithm(range);
-    range = extent_padded(range, 0.06, logarithmic);
+    range = extent_padded(sampled ? range : extent_calmed(range), 0.06, logarithmic);
     char explanation[128];
     snprintf(explanation, sizeof explanation, "%s and the median%s%s",
              sampled ? "Each sample" : "Fastest to slowest instance,",

@@ -133,7 +133,7 @@ static double draw_side(canvas *on, const report_side *side, double longest_ns, 
     axis x = axis_linear((extent){0, shown_ns}, LEFT, RIGHT, 10, UNIT_NS);
     text line = {0};
     describe(result, longest_ns / shown_ns, &line);
-    double room = fmin(canvas_text_width(side->label) * 1.09, 320);
+    double room = fmin(canvas_text_width(side->label) * STRONG_SCALE + 1, 320);
     double after_label = fmax(LEFT, FRAME_MARGIN + room + 8);
     canvas_text(on, TEXT_STRONG, (point){FRAME_MARGIN, y + 10}, room, INK, side->label);
     canvas_text(on, TEXT_LEFT, (point){after_label, y + 10}, RIGHT - after_label, INK,

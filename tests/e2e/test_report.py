@@ -111,6 +111,37 @@ def test_a_slowdown_with_equal_counts_names_the_kernel_and_the_driver(kgate):
     assert step.startswith("conv/optimized latency") and "worse" in step and "0000020" in step
 
 
+def test_a_spike_is_not_blamed_on_an_old_step_within_the_limit(kgate):
+    with Store(kgate.db) as store:
+        for night in range(40):
+            latency = (1e6 if night < 15 else 1.3e6 if night < 39 else 3e6) + 1000 * (night % 3)
+            store.add_run(pair("conv", latency=latency), commit=commit(night))
+    rules = "version: 1\nrules:\n  - match: conv/optimized\n    max: {latency_ns: 2000000}\n"
+    problem = report(kgate, rules=rules).all("details", "problem")[0].text
+    assert "Since 0000039, this run. Last good: 0000038" in problem
+
+
+def test_the_pairs_of_ab_speak_only_of_their_own_side_a(kgate):
+    def side(store, uuid, name, other, latency, paired=None):
+        result = Result("job", {"latency_ns": latency}, against_baseline=paired)
+        run = store.add_run([result], source="ab", uuid=uuid)
+        for key, value in {"ab.side": name, "ab.other": other}.items():
+            store.db.execute(
+                "INSERT INTO properties VALUES (?, 'setting', ?, ?)", (run, key, value)
+            )
+
+    with Store(kgate.db) as store:
+        side(store, "aaaaaaaa-1", "a", "aaaaaaaa-0", 8e6)
+        side(store, "aaaaaaaa-2", "a", "aaaaaaaa-3", 1e6)
+        side(store, "aaaaaaaa-3", "b", "aaaaaaaa-2", 2e6, ("slower", 2, 1.6, 2.5))
+    page = report(kgate, rules=None)
+    assert page.all("h1")[0].text == "B is slower"
+    assert "0.50× 0.40–0.62 slower 1.00 ms → 2.00 ms" in page.all("table", "summary")[0].rows[0]
+    page = report(kgate, "--against", "id:1", rules=None)
+    assert "4.00× separate runs" in page.all("table", "summary")[0].rows[0]
+    assert "slower" not in page.all("body")[0].text
+
+
 def test_a_wrong_answer_has_no_speed_up(kgate):
     wrong = Result("mask/optimized", {}, state="wrong", message="element 3 is NaN")
     with Store(kgate.db) as store:
