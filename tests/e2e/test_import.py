@@ -93,6 +93,10 @@ def test_a_trace_that_pytorch_wrote_with_quotes_in_a_name(kgate):
         b'"dur": 1, "args": {}}',
         b"\x00\x00\x00\x00",
         b"...",
+        b'{"ph": "X", "cat": "cpu_op", "name": "a' + bytes(512) + b'b", "ts": 1, "dur": 1}',
+        b'{"ph": "X", "cat": "cpu_op", "name": "a", "ts": 1, "dur": 1, "args": {"b": 1"c": 2}}',
+        b'{"ph": "X", "cat": "kernel", "name": "ke": "cudaFree", "ts": 1, "dur": 1, '
+        b'"args": {"correlation": 1}}',
     ],
 )
 @pytest.mark.parametrize("style", [{}, {"sort_keys": True, "indent": 1}])

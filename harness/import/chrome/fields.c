@@ -30,6 +30,15 @@ static event_field find_field(json_slice key, event_field first, event_field end
     return FIELD_OTHER;
 }
 
+bool key_is_sound(json_slice key) {
+    for (size_t i = 0; i < key.length; i++) {
+        if ((unsigned char)key.start[i] < ' ') {
+            return false;
+        }
+    }
+    return true;
+}
+
 event_field field_of_key(json_slice key) {
     return find_field(key, FIELD_PH, FIELD_CORRELATION);
 }
@@ -45,7 +54,7 @@ enum { PLACE_ANY = 1, PLACE_FIRST = 2, PLACE_ARGUMENT = 4 };
 static int scan_head(json_cursor *cursor, int place) {
     json_slice key;
     member_outcome next = json_next_member(cursor, place & PLACE_FIRST, &key);
-    if (next != MEMBER_FOUND) {
+    if (next != MEMBER_FOUND || !key_is_sound(key)) {
         return next == MEMBER_NONE ? HEAD_CLOSES : HEAD_BROKEN;
     }
     return (int)(place & PLACE_ARGUMENT ? field_of_argument(key) : field_of_key(key));

@@ -39,6 +39,8 @@ static inline void field_set(event_fields *fields, event_field which, json_slice
     fields->present |= 1U << which;
 }
 
+/* Control characters are common in names, but in a key they mean damage. */
+bool key_is_sound(json_slice key);
 event_field field_of_key(json_slice key);
 event_field field_of_argument(json_slice key);
 

@@ -107,8 +107,11 @@ status kineto_event(chrome_reader *reader, const event_fields *fields, failure *
     }
     int64_t correlation = 0;
     bool on_device = event_is_device_work(&event);
-    if (((on_device || kind == EVENT_API) &&
-         !read_number(fields, FIELD_CORRELATION, &correlation)) ||
+    bool from_driver = on_device || kind == EVENT_API;
+    /* Only names that users choose can look like JSON. */
+    if ((from_driver && fields->salvaged &&
+         json_slice_contains(field(fields, FIELD_NAME), "\":")) ||
+        (from_driver && !read_number(fields, FIELD_CORRELATION, &correlation)) ||
         (on_device && kind != EVENT_KERNEL && !read_number(fields, FIELD_BYTES, &event.bytes))) {
         reader->unreadable++;
         return STATUS_OK;

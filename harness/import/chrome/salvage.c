@@ -4,7 +4,7 @@
 #include "import/chrome/fields.h"
 
 /* Bounds the search from each brace, so that the whole search stays linear. */
-enum { LONGEST_KEY = 24, EVENT_HEAD_BYTES = 64 * 1024 };
+enum { LONGEST_KEY = 64, EVENT_HEAD_BYTES = 64 * 1024 };
 
 /* Whether `at` holds a short "key": and, if so, where its value starts. */
 static const char *read_key(const char *at, json_slice *key) {
@@ -12,7 +12,7 @@ static const char *read_key(const char *at, json_slice *key) {
         return NULL;
     }
     size_t length = 0;
-    while (length < LONGEST_KEY && at[length + 1] != '"' && at[length + 1] != '\0') {
+    while (length < LONGEST_KEY && at[length + 1] != '"' && (unsigned char)at[length + 1] >= ' ') {
         length++;
     }
     const char *colon = at[length + 1] == '"' ? json_skip_space(at + length + 2) : "";
@@ -80,41 +80,84 @@ static const char *find_closing_quote(const char *at, const char *last,
     return NULL;
 }
 
-/* Picks known keys out of text whose structure cannot be trusted. A second time stamp means
- * that it holds the rest of another event. */
-static bool pick_fields(const char *at, const char *last, event_fields *fields) {
-    for (; at < last && (at = memchr(at, '"', (size_t)(last - at))) != NULL; at++) {
+/* Whether the text of a broken string holds keys that show it to span parts of two events. */
+static bool spans_events(const char *at, const char *end) {
+    for (; at < end && (at = memchr(at, '"', (size_t)(end - at))) != NULL; at++) {
         json_slice key;
-        json_slice value;
-        json_cursor cursor = {read_key(at, &key), last, false};
-        if (!cursor.at || *cursor.at == '{' || *cursor.at == '[') {
-            continue;
-        }
-        event_field which = field_of_argument(key);
-        which = which == FIELD_OTHER ? field_of_key(key) : which;
-        bool is_new = which != FIELD_OTHER && !field(fields, which).start;
-        if (which == FIELD_TS && !is_new) {
-            return false;
-        }
-        if (is_new && json_scan_value(&cursor, &value) && cursor.at <= last) {
-            field_set(fields, which, value);
+        if (read_key(at, &key) && (SLICE_IS(key, "ts") || SLICE_IS(key, "dur") ||
+                                   SLICE_IS(key, "cat") || SLICE_IS(key, "correlation"))) {
+            return true;
         }
     }
-    return true;
+    return false;
 }
 
-static bool ends_with_brace(const char *start, const char *end) {
-    while (end > start && json_is_space(end[-1])) {
-        end--;
+/* Whether another argument follows at `at`, or the end of the arguments. */
+static bool ends_argument(const char *at, const char *last) {
+    json_slice key;
+    at = json_skip_space(at);
+    if (*at == ',') {
+        at = json_skip_space(at + 1);
+        if (read_key(at, &key)) {
+            return true;
+        }
     }
-    return end > start && end[-1] == '}';
+    if (*at != '}' || at >= last) {
+        return false;
+    }
+    at = json_skip_space(at + 1);
+    return at == last || (*at == ',' && read_key(json_skip_space(at + 1), &key) &&
+                          field_of_key(key) != FIELD_OTHER);
+}
+
+/* A broken string, or a list or object with one inside, ends where the arguments can go on. */
+static bool skip_broken_argument(json_cursor *cursor) {
+    const char *start = cursor->at;
+    int closing = *start == '"' ? '"' : *start == '[' ? ']' : *start == '{' ? '}' : 0;
+    const char *at = start + 1;
+    for (; closing && at < cursor->end &&
+           (at = memchr(at, closing, (size_t)(cursor->end - at))) != NULL;
+         at++) {
+        if (ends_argument(at + 1, cursor->end)) {
+            cursor->at = at + 1;
+            return !spans_events(start, at);
+        }
+    }
+    return false;
+}
+
+static bool take_arguments(json_cursor *cursor, event_fields *fields) {
+    json_slice key;
+    member_outcome next;
+    for (bool first = true; (next = json_next_member(cursor, first, &key)) == MEMBER_FOUND;
+         first = false) {
+        json_cursor ahead = *cursor;
+        json_slice value;
+        if (cursor->at >= cursor->end || !key_is_sound(key)) {
+            return false;
+        }
+        if (json_scan_value(&ahead, &value) && ahead.at < ahead.end &&
+            ends_argument(ahead.at, ahead.end)) {
+            field_set(fields, field_of_argument(key), value);
+            cursor->at = ahead.at;
+        } else if (!skip_broken_argument(cursor)) {
+            return false;
+        }
+    }
+    return next == MEMBER_NONE && cursor->at <= cursor->end;
 }
 
 static bool take_value(json_cursor *cursor, event_field which, event_fields *fields) {
     json_slice value = {0};
-    if (which == FIELD_NAME && *cursor->at == '"') {
+    if (which == FIELD_ARGS && *cursor->at == '{') {
+        value.start = cursor->at;
+        if (!take_arguments(cursor, fields)) {
+            return false;
+        }
+        value.length = (size_t)(cursor->at - value.start);
+    } else if (which == FIELD_NAME && *cursor->at == '"') {
         const char *quote = find_closing_quote(cursor->at + 1, cursor->end, fields);
-        if (!quote) {
+        if (!quote || spans_events(cursor->at, quote)) {
             return false;
         }
         value = (json_slice){cursor->at + 1, (size_t)(quote - cursor->at - 1)};
@@ -130,7 +173,8 @@ bool salvage_fields(json_slice event, event_fields *fields) {
     const char *last = event.start + event.length - 1;
     const char *phase = find_phase(event.start, last);
     *fields = (event_fields){.salvaged = true};
-    if (*event.start != '{' || *last != '}' || !phase || find_phase(phase, last)) {
+    if (*event.start != '{' || *last != '}' || !phase || find_phase(phase, last) ||
+        memmem(event.start, event.length, json_hole, sizeof json_hole)) {
         return false;
     }
     json_cursor cursor = {event.start, last, false};
@@ -139,11 +183,9 @@ bool salvage_fields(json_slice event, event_fields *fields) {
     for (bool first = true; (next = json_next_member(&cursor, first, &key)) == MEMBER_FOUND;
          first = false) {
         event_field which = field_of_key(key);
-        if (cursor.at > last || (which != FIELD_OTHER && field(fields, which).start)) {
+        if (cursor.at > last || !key_is_sound(key) ||
+            (which != FIELD_OTHER && field(fields, which).start)) {
             return false;
-        }
-        if (which == FIELD_ARGS) {
-            return pick_fields(cursor.at, last, fields) && ends_with_brace(cursor.at, last);
         }
         if (!take_value(&cursor, which, fields)) {
             return false;

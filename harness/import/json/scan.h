@@ -111,11 +111,19 @@ SCAN_INLINE const char *json_find_word_stop(const char *at) {
 #endif
 }
 
+/* So many zero bytes in a row are no string's: a crash left part of the file unwritten. */
+static const char json_hole[16];
+
 /* From an opening quote to just past the closing one. */
 SCAN_INLINE bool json_scan_string(json_cursor *cursor, json_slice *string) {
     const char *start = cursor->at + 1;
     const char *at = json_find_string_stop(start);
     while (*at != '"') {
+        if (cursor->end - at > (ptrdiff_t)sizeof json_hole &&
+            memcmp(at, json_hole, sizeof json_hole) == 0) {
+            cursor->at = at;
+            return false;
+        }
         at += *at == '\\' ? 2 : 1;
         if (at >= cursor->end) {
             cursor->at = cursor->end;
