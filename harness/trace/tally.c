@@ -1,5 +1,6 @@
 #include "trace/tally.h"
 
+#include "diagnose/diagnose.h"
 #include "trace/ranks.h"
 #include "trace/sums.h"
 #include "trace/timeline.h"
@@ -257,6 +258,7 @@ static status count_trace(tally_sheet *sheet, trace_work *work, trace_index *ind
         TRY(count_share(sheet, &(work_share){work, NULL, rank}, index, why));
     }
     TRY(write_rank(sheet, rank, why));
+    TRY(diagnose_trace(index, sheet->run, why));
     return sheet->options->ranks_by_device && rank == NO_RANK
                ? count_devices(sheet, work, index, why)
                : STATUS_OK;
