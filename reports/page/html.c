@@ -10,7 +10,8 @@
 #include "reports/shorten.h"
 #include "result/metric.h"
 
-enum { LONGEST_NAME = 100 };
+/* A little over what a kernel's short name has, which would otherwise be cut twice. */
+enum { LONGEST_NAME = 104 };
 
 static void append_escaped(text *to, const char *string) {
     static const char special[] = "&<>\"'";
