@@ -51,15 +51,16 @@ static void print_result(const gate_check *first, const gate_check *end, bool ve
     terminal_print(tones[first->state], "%s ", labels[first->state]);
     terminal_line(TONE_STRONG, "%s", first->title);
     name_table seen = {0};
+    /* One loss of data leaves every limit unjudged, and the first check names it. */
+    size_t most = first->state == CHECK_UNKNOWN ? 2 : MOST_CHECKS_OF_A_RESULT;
     size_t count = 0;
     for (const gate_check *check = first; check < end; check++) {
-        if (string_equal(check->title, first->title) &&
-            (++count <= MOST_CHECKS_OF_A_RESULT || verbose)) {
+        if (string_equal(check->title, first->title) && (++count <= most || verbose)) {
             print_check(check, &seen);
         }
     }
-    if (count > MOST_CHECKS_OF_A_RESULT && !verbose) {
-        terminal_line(TONE_FAINT, "  and %zu more", count - MOST_CHECKS_OF_A_RESULT);
+    if (count > most && !verbose) {
+        terminal_line(TONE_FAINT, "  and %zu more", count - most);
     }
     names_free(&seen);
 }

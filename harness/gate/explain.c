@@ -14,6 +14,9 @@ static double size_of(const gate_change *change) {
 static int compare_changes(const void *first, const void *second) {
     const gate_change *a = first;
     const gate_change *b = second;
+    if (!isnan(a->before) != !isnan(b->before)) {
+        return isnan(a->before) ? 1 : -1;
+    }
     if (size_of(a) != size_of(b)) {
         return size_of(a) > size_of(b) ? -1 : 1;
     }

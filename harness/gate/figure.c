@@ -19,9 +19,10 @@ const result_metric *figure_find_metric(const run_result *result, const char *na
 
 bool metric_is_timing(const char *name) {
     static const char *const endings[] = {"_ns", "_us", "_ms"};
+    size_t length = strlen(name);
     bool timing = strcasestr(name, "latency") || string_equal(name, "roofline_share");
     for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        timing |= string_ends_with(name, endings[i]);
+        timing |= length > 3 && word_equal(name + length - 3, endings[i]);
     }
     return timing;
 }

@@ -37,6 +37,8 @@ TEST(numbers_read_as_people_mean_them) {
         {LIMIT_MAX, "latency_ns", "1,024 ms", NAN},
         {LIMIT_MAX, "latency_ns", "1,024.5 us", 1024500},
         {LIMIT_MAX, "latency_ns", "1.024,5 us", 1024500},
+        {LIMIT_MAX, "p99_ttft_ms", "1.5 s", 1500},
+        {LIMIT_MAX, "p99_ttft_ms", "1.024", 1.024},
         {LIMIT_MAX, "d2h_bytes", "4.1 MB", 4100000},
         {LIMIT_MAX, "d2h_bytes", "2 kib", 2048},
         {LIMIT_MIN, "psnr_db", "39 dB", 39},

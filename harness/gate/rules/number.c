@@ -144,14 +144,20 @@ static bool to_value(const typed_number *number, bool whole_expected, double *va
     return string_to_real(plain, value);
 }
 
+/* Serving figures keep their source's unit. */
+static bool is_in_milliseconds(const char *metric) {
+    size_t length = strlen(metric);
+    return length > 3 && strcasecmp(metric + length - 3, "_ms") == 0;
+}
+
 static metric_unit unit_of(const char *metric) {
     const metric_info *known = metric_find(metric);
     if (known) {
         return known->unit;
     }
-    return string_ends_with(metric, "_ns")      ? UNIT_NS
-           : string_ends_with(metric, "_bytes") ? UNIT_BYTES
-                                                : UNIT_NONE;
+    return string_ends_with(metric, "_ns") || is_in_milliseconds(metric) ? UNIT_NS
+           : string_ends_with(metric, "_bytes")                          ? UNIT_BYTES
+                                                                         : UNIT_NONE;
 }
 
 static bool suffix_fits(const number_suffix *suffix, limit_origin origin, metric_unit unit) {
@@ -201,6 +207,7 @@ status limit_read_number(const char *typed, rule_limit *limit, failure *why) {
     metric_unit unit = unit_of(limit->metric);
     bool whole_expected = readable && number.suffix->kind == SUFFIX_NONE &&
                           limit->kind->origin != FROM_BASELINE &&
+                          !is_in_milliseconds(limit->metric) &&
                           (unit == UNIT_COUNT || unit == UNIT_BYTES || unit == UNIT_NS);
     double value = 0;
     if (!readable || !to_value(&number, whole_expected, &value) ||
@@ -219,6 +226,9 @@ status limit_read_number(const char *typed, rule_limit *limit, failure *why) {
     /* 4.1 MB must be 4,100,000 bytes, not a hair less. */
     if (number.suffix->scale > 1 && fabs(value - round(value)) < value * 1e-15) {
         value = round(value);
+    }
+    if (number.suffix->kind == SUFFIX_UNIT && is_in_milliseconds(limit->metric)) {
+        value /= 1e6;
     }
     limit->value = number.sign == '-' && value != 0 ? -value : value;
     return check_meaning(typed, &number, limit, why);
