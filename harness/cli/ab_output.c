@@ -116,7 +116,6 @@ static status print_text(const ab_job *job, const run_changes *changes, failure 
         terminal_line(TONE_FAINT, "No GPU work was counted.");
         return STATUS_OK;
     }
-    terminal_line(TONE_PLAIN, "%s", "");
     return cli_print_changes(changes, (changes_view){.counts_only = true}, why);
 }
 
