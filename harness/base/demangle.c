@@ -2,12 +2,20 @@
 
 #include <ctype.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/array.h"
 
-/* The demangler keeps its work on the stack, and a long enough name can expand exponentially. */
+/* The demangler keeps its work on the stack, so a name's length is limited. */
 enum { LONGEST_MANGLED = 4096, MOST_HINTS = 2, LONGEST_SHORT_NAME = 100 };
+
+/* Each back-reference can double a name. One with many is demangled by a child, on a CPU budget. */
+enum { MOST_TRUSTED_REFERENCES = 20, CHILD_BUDGET_US = 100000, LONGEST_DEMANGLED = 1 << 16 };
 
 typedef char *cxa_demangle(const char *mangled, char *buffer, size_t *length, int *outcome);
 
@@ -40,6 +48,42 @@ static bool append_leading_names(text *to, const char *mangled) {
     return parts > 0;
 }
 
+static size_t count_references(const char *mangled) {
+    size_t count = 0;
+    for (const char *at = mangled; (at = strpbrk(at, "ST"));) {
+        at += strspn(at, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+        count += *at == '_';
+    }
+    return count;
+}
+
+static char *demangle_here(const char *name) {
+    int outcome = 0;
+    return library_demangler(name, NULL, NULL, &outcome);
+}
+
+static char *demangle_in_child(const char *name) {
+    char *shared =
+        mmap(NULL, LONGEST_DEMANGLED, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED) {
+        return NULL;
+    }
+    pid_t child = fork();
+    if (child == 0) {
+        setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = CHILD_BUDGET_US}, NULL);
+        const char *whole = demangle_here(name);
+        if (whole && strlen(whole) < LONGEST_DEMANGLED) {
+            memcpy(shared, whole, strlen(whole) + 1);
+        }
+        _exit(0);
+    }
+    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR) {
+    }
+    char *whole = shared[0] ? strdup(shared) : NULL;
+    munmap(shared, LONGEST_DEMANGLED);
+    return whole;
+}
+
 void demangle_append(text *to, const char *name) {
     static pthread_once_t loaded = PTHREAD_ONCE_INIT;
     if (!string_starts_with(name, "_Z")) {
@@ -47,10 +91,11 @@ void demangle_append(text *to, const char *name) {
         return;
     }
     pthread_once(&loaded, load_demangler);
-    int outcome = 0;
-    char *whole = library_demangler && strlen(name) <= LONGEST_MANGLED
-                      ? library_demangler(name, NULL, NULL, &outcome)
-                      : NULL;
+    char *whole = NULL;
+    if (library_demangler && strlen(name) <= LONGEST_MANGLED) {
+        whole = count_references(name) > MOST_TRUSTED_REFERENCES ? demangle_in_child(name)
+                                                                 : demangle_here(name);
+    }
     if (whole || !append_leading_names(to, name)) {
         text_append(to, whole ? whole : name);
     }

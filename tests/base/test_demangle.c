@@ -22,6 +22,28 @@ TEST(a_name_that_the_library_cannot_read_gives_its_beginning) {
     assert_gives(demangle_append, "_Z5saxpy?", "saxpy");
 }
 
+TEST(many_back_references_are_read_unless_they_explode) {
+    text mangled = {0};
+    text whole = {0};
+    text_append(&mangled, "_Z1fPi");
+    text_append(&whole, "f(int*");
+    for (int i = 0; i < 30; i++) {
+        text_append(&mangled, "S_");
+        text_append(&whole, ", int*");
+    }
+    text_append(&whole, ")");
+    assert_gives(demangle_append, text_string(&mangled), text_string(&whole));
+    /* Each parameter is a template of three of the one before. */
+    text_clear(&mangled);
+    text_append(&mangled, "_Z1f1AIiE");
+    for (const char *last = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *last; last++) {
+        text_format(&mangled, "S_IS%c_S%c_S%c_E", *last, *last, *last);
+    }
+    assert_gives(demangle_append, text_string(&mangled), "f");
+    text_free(&mangled);
+    text_free(&whole);
+}
+
 TEST(short_names) {
     static const char *const cases[][2] = {
         {"_Z5saxpyifPfS_", "saxpy"},
@@ -43,6 +65,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(whole_names),
         cmocka_unit_test(a_name_that_the_library_cannot_read_gives_its_beginning),
+        cmocka_unit_test(many_back_references_are_read_unless_they_explode),
         cmocka_unit_test(short_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
