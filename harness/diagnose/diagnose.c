@@ -72,6 +72,10 @@ static void add_findings(diagnosis *d, const diagnosis_rule *rule, run_record *r
         const finding_place *place = &d->places.items[i];
         text_clear(&evidence);
         rule->describe(d, place, &evidence);
+        int64_t instances = run->results.items[place->result].instances;
+        if (evidence.length > 0 && instances > 1) {
+            text_format(&evidence, " (over %s instances)", units_count((double)instances).string);
+        }
         if (evidence.length > 0) {
             run_finding finding = {.rule = rule->id,
                                    .result = place->result,

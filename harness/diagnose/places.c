@@ -71,12 +71,8 @@ double events_per_instance(const diagnosis *d, const finding_place *place) {
     return (double)place->events / fmax((double)d->run->results.items[place->result].instances, 1);
 }
 
-void describe_count(const diagnosis *d, const finding_place *place, const char *noun,
-                    const char *plural, text *evidence) {
-    int64_t instances = d->run->results.items[place->result].instances;
+void describe_count(const finding_place *place, const char *noun, const char *plural,
+                    text *evidence) {
     text_format(evidence, "%s %s", units_count((double)place->events).string,
                 place->events == 1 ? noun : plural);
-    if (instances > 1) {
-        text_format(evidence, " in %s instances", units_count((double)instances).string);
-    }
 }

@@ -60,9 +60,9 @@ void observe(diagnosis *d, event_id event, double cost_ns);
 void observe_in_range(diagnosis *d, event_id event, double cost_ns);
 /* Zeroed, for the caller to free. Running out of memory gives NULL, and fails the diagnosis. */
 void *diagnosis_scratch(diagnosis *d, size_t count, size_t item_bytes);
-/* Appends "36 NOUNs", and how many that is for each instance of the place's range. */
-void describe_count(const diagnosis *d, const finding_place *place, const char *noun,
-                    const char *plural, text *evidence);
+/* Appends "1 NOUN" or "36 PLURAL". */
+void describe_count(const finding_place *place, const char *noun, const char *plural,
+                    text *evidence);
 double events_per_instance(const diagnosis *d, const finding_place *place);
 
 void idle_find_gaps(diagnosis *d);

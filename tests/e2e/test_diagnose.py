@@ -150,6 +150,13 @@ def test_a_sync_names_its_place_and_costs_the_idle_time_that_follows_it_once(kga
     assert "aten::item at serve.py(41): sample" in kgate("diagnose").stdout
 
 
+def test_a_gap_is_blamed_on_what_the_host_was_doing(kgate):
+    trace = Trace().range("step", 0, 9000).kernel("before", 1, dur=500)
+    trace.range("next_batch", 100, 8000).op("aten::stack", 200, 10).kernel("after", 8200)
+    (found,) = findings(kgate, trace, "idle-gap")
+    assert (found["name"], found["cost_ns"]) == ("w/next_batch", (8203 - 504) * 1000)
+
+
 def test_findings_come_costliest_first_and_ignored_ranges_give_none(kgate):
     trace = Trace().range("known", 0, 10).kernel("nchwToNhwc", 1, dur=30)
     trace.kernel("im2col_kernel", 40, dur=7).kernel("nhwcToNchw", 50, dur=3)
@@ -176,7 +183,7 @@ def test_a_real_cpu_trace_before_and_after_its_fix(kgate, name, rule):
         ("mask-index", "hidden-sync", "optimized", 30),
         ("patch-embed", "slow-conv", "optimized", 0),
         ("patch-embed", "tiny-copies", "optimized", 0),
-        ("position-ids", "repeated-upload", "optimized", 3),
+        ("position-ids", "repeated-upload", "optimized", 4),
         ("vae-decode", "layout-transposes", "optimized", 0),
         ("vae-encode", "layout-transposes", "optimized", 0),
         ("pos-embed", "launch-storm", "fused", 0),

@@ -44,7 +44,7 @@ static const char *look(diagnosis *d) {
 }
 
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
-    describe_count(d, place, "call", "calls", evidence);
+    describe_count(place, "call", "calls", evidence);
     text_format(evidence, " such as %s, after warm-up", index_name(d->index, place->example));
 }
 

@@ -6,12 +6,11 @@
 enum { SMALL_DOWNLOAD_BYTES = 64 * 1024 };
 enum { NO_DOWNLOAD, ASYNC_DOWNLOAD, BLOCKING_DOWNLOAD };
 
-/* What a thread has done since it last launched a kernel. */
+/* A thread's small download since it last launched a kernel, until something waits for it. */
 typedef struct {
-    bool downloading; /* a small download that nothing has waited for yet */
-    bool observed;    /* the wait that follows belongs to a download that was already observed */
-    event_id download;
-} thread_state;
+    uint8_t kind;
+    event_id call;
+} open_download;
 
 static event_id enclosing_sync_op(const diagnosis *d, event_id event) {
     event_id op = index_enclosing(d->index, event, EVENT_HOST_OP);
@@ -25,28 +24,32 @@ static void blame(diagnosis *d, event_id cause, event_id wait) {
     observe(d, cause, idle_claim(d, wait, d->index->events[wait].end_ns, INT64_MAX));
 }
 
-static void follow_call(diagnosis *d, event_id call, uint8_t download, thread_state *thread) {
-    bool waits = has_class(d, call, CLASS_HOST_SYNC);
-    if (download == BLOCKING_DOWNLOAD || (download && waits)) {
-        blame(d, call, call);
-        *thread = (thread_state){.observed = !waits};
-    } else if (download) {
-        *thread = (thread_state){.downloading = true, .download = call};
-    } else if (waits) {
-        /* ROCm's record of an .item() may not say that it is a download; its operator does. */
-        if (thread->downloading || (!thread->observed && enclosing_sync_op(d, call) != NO_EVENT)) {
-            blame(d, thread->downloading ? thread->download : call, call);
-        }
-        *thread = (thread_state){0};
-    } else if (d->index->facts[call].flags & FACT_LAUNCHED) {
-        *thread = (thread_state){0};
+static void close_download(diagnosis *d, open_download *open) {
+    if (open->kind == BLOCKING_DOWNLOAD) {
+        blame(d, open->call, open->call);
     }
+    open->kind = NO_DOWNLOAD;
+}
+
+static void follow_call(diagnosis *d, event_id call, uint8_t download, open_download *open) {
+    if (download != NO_DOWNLOAD || d->index->facts[call].flags & FACT_LAUNCHED) {
+        close_download(d, open);
+        *open = (open_download){download, call};
+    }
+    if (!has_class(d, call, CLASS_HOST_SYNC)) {
+        return;
+    }
+    /* ROCm's record of an .item() may not say that it is a download; its operator does. */
+    if (open->kind != NO_DOWNLOAD || enclosing_sync_op(d, call) != NO_EVENT) {
+        blame(d, open->kind != NO_DOWNLOAD ? open->call : call, call);
+    }
+    open->kind = NO_DOWNLOAD;
 }
 
 static void look_at_calls(diagnosis *d) {
     const trace_index *index = d->index;
     uint8_t *downloads = diagnosis_scratch(d, index->count, sizeof *downloads);
-    thread_state *threads = diagnosis_scratch(d, index->trace->tracks.count, sizeof *threads);
+    open_download *threads = diagnosis_scratch(d, index->trace->tracks.count, sizeof *threads);
     for (size_t i = 0; downloads && i < d->copies.count; i++) {
         const trace_event *copy = &index->events[d->copies.items[i]];
         event_id call = index_anchor(index, d->copies.items[i]);
@@ -58,6 +61,9 @@ static void look_at_calls(diagnosis *d) {
     for (size_t i = 0; downloads && threads && i < d->calls.count; i++) {
         event_id call = d->calls.items[i];
         follow_call(d, call, downloads[call], &threads[index->events[call].track]);
+    }
+    for (size_t track = 0; threads && track < index->trace->tracks.count; track++) {
+        close_download(d, &threads[track]);
     }
     free(downloads);
     free(threads);
@@ -81,17 +87,20 @@ static const char *look(diagnosis *d) {
 
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
     if (d->index->events[place->example].kind == EVENT_HOST_OP) {
-        describe_count(d, place, "call", "calls", evidence);
+        describe_count(place, "call", "calls", evidence);
         text_format(evidence, " of %s, which waits for the device when its tensor is on a GPU",
                     index_name(d->index, place->example));
         return;
     }
-    describe_count(d, place, "small download with a wait", "small downloads with a wait", evidence);
+    describe_count(place, "small download with a wait", "small downloads with a wait", evidence);
     event_id op = enclosing_sync_op(d, place->example);
     if (op != NO_EVENT) {
         text_format(evidence, ", from %s", index_name(d->index, op));
     }
-    text_format(evidence, "; the device then idles for %s", units_duration(place->cost_ns).string);
+    if (place->cost_ns > 0) {
+        text_format(evidence, "; the device then idles for %s",
+                    units_duration(place->cost_ns).string);
+    }
 }
 
 const diagnosis_rule hidden_sync_rule = {

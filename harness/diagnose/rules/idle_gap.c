@@ -3,22 +3,30 @@
 
 enum { LONG_GAP_NS = 1000000, MOST_EVENTS_SEARCHED = 100000 };
 
-/* The longest host event that lies within the gap, on the thread that ended it. */
+/* How much of the gap a host event fills; none if it went on to launch the work that ended it. */
+static int64_t share_of_gap(const diagnosis *d, const idle_gap *gap, event_id id) {
+    const trace_event *event = &d->index->events[id];
+    int64_t start_ns = event->start_ns > gap->from_ns ? event->start_ns : gap->from_ns;
+    return event->end_ns <= gap->to_ns ? event->end_ns - start_ns : 0;
+}
+
+/* The host event that fills most of the gap, and at least a quarter, on the thread that ended it.
+ */
 static event_id busiest_within(const diagnosis *d, const idle_gap *gap) {
     const trace_index *index = d->index;
     event_id call = index_anchor(index, gap->next);
     event_id busiest = gap->next;
-    double longest_ns = (double)(gap->to_ns - gap->from_ns) / 4;
-    for (event_id id = gap->next; call != NO_EVENT && id-- > 0;) {
-        const trace_event *event = &index->events[id];
-        if (event->start_ns < gap->from_ns || gap->next - id > MOST_EVENTS_SEARCHED) {
-            break;
-        }
-        if (event->track == index->events[call].track && event->end_ns <= gap->to_ns &&
-            duration_ns(d, id) > longest_ns) {
+    int64_t most_ns = (gap->to_ns - gap->from_ns) / 4;
+    event_id id = call;
+    for (int searched = 0; id != NO_EVENT && searched < MOST_EVENTS_SEARCHED; searched++) {
+        bool on_thread = index->events[id].track == index->events[call].track;
+        if (on_thread && share_of_gap(d, gap, id) > most_ns) {
             busiest = id;
-            longest_ns = duration_ns(d, id);
+            most_ns = share_of_gap(d, gap, id);
         }
+        /* Of what began before the gap, only this event's parents can still be open. */
+        bool before = on_thread && index->events[id].start_ns < gap->from_ns;
+        id = before ? index->facts[id].parent : id - 1;
     }
     return busiest;
 }
@@ -44,7 +52,7 @@ static const char *look(diagnosis *d) {
 }
 
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
-    describe_count(d, place, "gap", "gaps", evidence);
+    describe_count(place, "gap", "gaps", evidence);
     text_format(evidence, " with the device idle for %s or more; the longest is %s",
                 units_duration(LONG_GAP_NS).string, units_duration(place->example_cost_ns).string);
     if (!event_is_device_work(&d->index->events[place->example])) {

@@ -60,7 +60,7 @@ static const char *look(diagnosis *d) {
 
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
     bool loads = d->index->events[place->example].kind == EVENT_API;
-    describe_count(d, place, loads ? "load of code" : "compilation",
+    describe_count(place, loads ? "load of code" : "compilation",
                    loads ? "loads of code" : "compilations", evidence);
     text_format(evidence, " after warm-up, seen as %s", index_name(d->index, place->example));
 }

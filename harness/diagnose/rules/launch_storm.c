@@ -63,8 +63,9 @@ static const char *look(diagnosis *d) {
 }
 
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
+    (void)d;
     if (place->events >= STORM_KERNELS) {
-        describe_count(d, place, "kernel", "kernels", evidence);
+        describe_count(place, "kernel", "kernels", evidence);
         text_format(evidence, ", each under %s and launched singly, in runs of %d or more",
                     units_duration(SHORT_KERNEL_NS).string, STORM_KERNELS);
     }

@@ -14,7 +14,8 @@ static const char *look(diagnosis *d) {
 }
 
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
-    describe_count(d, place, "kernel", "kernels", evidence);
+    (void)d;
+    describe_count(place, "kernel", "kernels", evidence);
     text_append(evidence, " that only convert between NCHW and NHWC");
 }
 

@@ -18,7 +18,8 @@ static const char *look(diagnosis *d) {
 }
 
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
-    describe_count(d, place, "copy", "copies", evidence);
+    (void)d;
+    describe_count(place, "copy", "copies", evidence);
     text_format(evidence, " to or from pageable memory, %s in all",
                 units_bytes((double)place->bytes).string);
 }

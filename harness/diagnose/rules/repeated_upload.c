@@ -81,7 +81,7 @@ static const char *look(diagnosis *d) {
 }
 
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
-    describe_count(d, place, "small upload", "small uploads", evidence);
+    describe_count(place, "small upload", "small uploads", evidence);
     text_format(evidence, ", with a size that repeats within the step, such as %s",
                 units_bytes((double)d->index->events[place->example].bytes).string);
     const result_metric *nodes =

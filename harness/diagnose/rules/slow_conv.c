@@ -31,7 +31,7 @@ static const char *look(diagnosis *d) {
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
     const char *name = index_name(d->index, place->example);
     bool on_device = d->index->has_kernels;
-    describe_count(d, place, on_device ? "launch" : "call", on_device ? "launches" : "calls",
+    describe_count(place, on_device ? "launch" : "call", on_device ? "launches" : "calls",
                    evidence);
     if (on_device) {
         name = strstr(name, "vol2col") ? "vol2col_kernel" : "im2col_kernel";

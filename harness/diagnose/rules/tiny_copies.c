@@ -20,7 +20,7 @@ static const char *look(diagnosis *d) {
 
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
     if (events_per_instance(d, place) >= COPIES_PER_INSTANCE) {
-        describe_count(d, place, "copy within the device", "copies within the device", evidence);
+        describe_count(place, "copy within the device", "copies within the device", evidence);
         text_format(evidence, ", of %s on average",
                     units_bytes((double)place->bytes / (double)place->events).string);
     }

@@ -95,7 +95,8 @@ static const char *look(diagnosis *d) {
 }
 
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
-    describe_count(d, place, "softmax", "softmaxes", evidence);
+    (void)d;
+    describe_count(place, "softmax", "softmaxes", evidence);
     text_append(evidence, " between two matrix products, with the scores written out in full");
 }
 
