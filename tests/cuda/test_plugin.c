@@ -56,6 +56,7 @@ TEST(a_bias_is_added_at_any_alignment) {
 
 TEST(a_bias_is_added_when_cublaslt_has_no_kernel) {
     check_biased_products("strict,no-lt-kernel");
+    check_biased_products("strict,lt-refuses");
 }
 
 TEST(the_environment_cannot_force_tf32) {

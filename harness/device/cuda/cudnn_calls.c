@@ -22,6 +22,9 @@ static const cuda_symbol symbols[] = {
 
 status cudnn_calls_load(cudnn_calls *calls, failure *why) {
     cuda_library library;
+    /* Some of cuDNN's engines open cuBLASLt, and look in fewer places than we do. */
+    (void)cuda_library_open(CUDA_LIBRARY_CUBLAS_LT, &library, why);
+    why->message[0] = '\0';
     TRY(cuda_library_open(CUDA_LIBRARY_CUDNN, &library, why));
     return cuda_library_bind(&library, symbols, COUNT_OF(symbols), calls, why);
 }

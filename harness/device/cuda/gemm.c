@@ -27,7 +27,8 @@ typedef struct {
     cublasLtMatmulDesc_t operation;
     cublasLtMatrixLayout_t a_layout, b_layout, out_layout;
     cublasLtMatmulAlgo_t algorithm;
-    void *ones; /* m of them, on the device, when cuBLASLt has no kernel for this product */
+    bool has_algorithm;
+    void *ones; /* m of them, on the device, for a product that has no algorithm */
 } bias_plan;
 
 struct gemm_state {
@@ -174,8 +175,7 @@ static status state_preferences(const cublas_calls *calls, cublasLtMatmulPrefere
                        sizeof workspace_bytes);
 }
 
-static status choose_algorithm(const struct gemm_state *state, bias_plan *plan, bool *chosen,
-                               failure *why) {
+static status choose_algorithm(const struct gemm_state *state, bias_plan *plan, failure *why) {
     const cublas_calls *calls = &state->calls;
     cublasLtMatmulPreference_t preference = NULL;
     TRY(CUBLAS_CALL(why, calls, create_preference, &preference));
@@ -186,7 +186,8 @@ static status choose_algorithm(const struct gemm_state *state, bias_plan *plan, 
         cublasStatus_t code =
             calls->heuristic(state->lt_handle, plan->operation, plan->b_layout, plan->a_layout,
                              plan->out_layout, plan->out_layout, preference, 1, &best, &count);
-        *chosen = code == CUBLAS_STATUS_SUCCESS && count > 0 && best.state == CUBLAS_STATUS_SUCCESS;
+        plan->has_algorithm =
+            code == CUBLAS_STATUS_SUCCESS && count > 0 && best.state == CUBLAS_STATUS_SUCCESS;
         plan->algorithm = best.algo;
         if (code != CUBLAS_STATUS_NOT_SUPPORTED) {
             outcome = cublas_check(calls, code, "heuristic", why);
@@ -199,7 +200,6 @@ static status choose_algorithm(const struct gemm_state *state, bias_plan *plan, 
 static status upload_ones(cudaStream_t stream, const kg_gemm_args *args, bias_plan *plan,
                           failure *why) {
     size_t bytes = (size_t)args->m * kg_dtype_bytes(args->out_dtype);
-    TRY(CUDA_CALL(why, cudaMalloc, &plan->ones, bytes));
     void *ones = malloc(bytes);
     if (!ones) {
         return FAIL_MEMORY(why);
@@ -207,25 +207,30 @@ static status upload_ones(cudaStream_t stream, const kg_gemm_args *args, bias_pl
     for (int64_t i = 0; i < args->m; i++) {
         kg_store_float(ones, args->out_dtype, i, 1);
     }
-    /* A pageable source has been staged by the time the call returns. */
-    status outcome =
-        CUDA_CALL(why, cudaMemcpyAsync, plan->ones, ones, bytes, cudaMemcpyHostToDevice, stream);
+    void *device = NULL;
+    status outcome = CUDA_CALL(why, cudaMalloc, &device, bytes);
+    if (outcome == STATUS_OK) {
+        /* A pageable source has been staged by the time the call returns. */
+        outcome =
+            CUDA_CALL(why, cudaMemcpyAsync, device, ones, bytes, cudaMemcpyHostToDevice, stream);
+    }
+    if (outcome == STATUS_OK) {
+        plan->ones = device;
+    } else {
+        (void)cuda_release(device);
+    }
     free(ones);
     return outcome;
 }
 
-static status make_plan(backend_context *context, const kg_gemm_args *args, bias_plan *plan,
+static status make_plan(struct gemm_state *state, const kg_gemm_args *args, bias_plan *plan,
                         failure *why) {
-    bool chosen = false;
-    TRY(describe_product(context->gemm, args, plan, why));
-    TRY(choose_algorithm(context->gemm, plan, &chosen, why));
-    if (!chosen) {
-        TRY(upload_ones(context->stream, args, plan, why));
-    }
-    return ARRAY_APPEND(&context->gemm->plans, *plan) ? STATUS_OK : FAIL_MEMORY(why);
+    TRY(describe_product(state, args, plan, why));
+    TRY(choose_algorithm(state, plan, why));
+    return ARRAY_APPEND(&state->plans, *plan) ? STATUS_OK : FAIL_MEMORY(why);
 }
 
-static status find_plan(backend_context *context, const kg_gemm_args *args, const bias_plan **found,
+static status find_plan(backend_context *context, const kg_gemm_args *args, bias_plan **found,
                         failure *why) {
     struct gemm_state *state = context->gemm;
     bias_key key = {
@@ -250,7 +255,7 @@ static status find_plan(backend_context *context, const kg_gemm_args *args, cons
         }
     }
     bias_plan plan = {.key = key};
-    status outcome = make_plan(context, args, &plan, why);
+    status outcome = make_plan(state, args, &plan, why);
     if (outcome != STATUS_OK) {
         free_plan(&state->calls, &plan);
         return outcome;
@@ -283,16 +288,24 @@ static status multiply_onto_bias(const struct gemm_state *state, const bias_plan
 
 static status multiply_with_bias(backend_context *context, const kg_gemm_args *args, failure *why) {
     const struct gemm_state *state = context->gemm;
-    const bias_plan *plan = NULL;
+    bias_plan *plan = NULL;
     TRY(find_plan(context, args, &plan, why));
-    if (plan->ones) {
-        return multiply_onto_bias(state, plan, args, why);
+    if (plan->has_algorithm) {
+        TRY(point_at_bias(state, plan, args->bias, why));
+        cublasStatus_t code = state->calls.matmul(
+            state->lt_handle, plan->operation, &one, args->b, plan->b_layout, args->a,
+            plan->a_layout, &zero, args->out, plan->out_layout, args->out, plan->out_layout,
+            &plan->algorithm, state->workspace, WORKSPACE_BYTES, context->stream);
+        /* A kernel may still refuse what its heuristic accepted. */
+        if (code != CUBLAS_STATUS_NOT_SUPPORTED) {
+            return cublas_check(&state->calls, code, "matmul", why);
+        }
+        plan->has_algorithm = false;
     }
-    TRY(point_at_bias(state, plan, args->bias, why));
-    return CUBLAS_CALL(why, &state->calls, matmul, state->lt_handle, plan->operation, &one, args->b,
-                       plan->b_layout, args->a, plan->a_layout, &zero, args->out, plan->out_layout,
-                       args->out, plan->out_layout, &plan->algorithm, state->workspace,
-                       WORKSPACE_BYTES, context->stream);
+    if (!plan->ones) {
+        TRY(upload_ones(context->stream, args, plan, why));
+    }
+    return multiply_onto_bias(state, plan, args, why);
 }
 
 static status run(backend_context *context, const kg_gemm_args *args, failure *why) {

@@ -293,6 +293,9 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t
     REQUIRE(how->epilogue == CUBLASLT_EPILOGUE_BIAS, "only the bias epilogue is modelled");
     size_t bias_bytes = (size_t)shapes[2].rows * kg_dtype_bytes(dtype_of(shapes[2].type));
     machine_require_device(how->bias, bias_bytes, chosen.bias_alignment, "the bias");
+    if (machine_switch("lt-refuses", 0)) {
+        return CUBLAS_STATUS_NOT_SUPPORTED;
+    }
     multiply(stream, how, operands, shapes, alpha, beta);
     return CUBLAS_STATUS_SUCCESS;
 }

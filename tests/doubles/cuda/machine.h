@@ -10,6 +10,7 @@
  *     major=N        the compute capability (9)
  *     throttle=BITS  what NVML reports
  *     no-lt-kernel   cuBLASLt's heuristic finds nothing
+ *     lt-refuses     cuBLASLt refuses to run what its heuristic found
  *     bad-engines=N  the first N cuDNN plans fail to execute
  */
 #ifndef KGATE_TESTS_DOUBLES_CUDA_MACHINE_H
