@@ -2,7 +2,7 @@
 
 At the first size the import may take 1/8 of the time of Python's json.load and a bare scan 1/16,
 and the import may use 100 MB for each 250 MB of trace. Larger sizes may cost half as much again
-per byte.
+per byte. Linux counts this script's own 15 MB or so in a child's peak.
 """
 
 import importlib.util

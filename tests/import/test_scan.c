@@ -7,8 +7,11 @@
 #include "import/input.h"
 #include "tests/unit.h"
 
+/* Digits follow the slice, and must not be read as part of it. */
 static json_slice slice(const char *string) {
-    return (json_slice){string, strlen(string)};
+    static char padded[64];
+    snprintf(padded, sizeof padded, "%s99999999", string);
+    return (json_slice){padded, strlen(string)};
 }
 
 TEST(microseconds_are_read_exactly) {

@@ -152,12 +152,12 @@ SCAN_INLINE bool is_digit(char byte) {
     return (unsigned)(byte - '0') < 10;
 }
 
-/* Works on all eight at once: pairs of digits first, then pairs of those, and so on. */
-SCAN_INLINE bool read_eight_digits(const char *at, uint64_t *value) {
+/* One to eight digits, all at once: pairs of digits first, then pairs of those, and so on. */
+SCAN_INLINE bool read_few_digits(const char *at, size_t count, uint64_t *value) {
     const uint64_t each = 0x0101010101010101;
     uint64_t word;
     memcpy(&word, at, sizeof word);
-    word = le64toh(word) ^ each * '0';
+    word = (le64toh(word) ^ each * '0') << 8 * (sizeof word - count);
     if (((word + each * 6) | word) & each * 0xf0) {
         return false;
     }
@@ -167,13 +167,24 @@ SCAN_INLINE bool read_eight_digits(const char *at, uint64_t *value) {
     return true;
 }
 
+/* The usual number, of up to 16 digits, without a loop whose length is hard to predict. */
+SCAN_INLINE bool read_usual_digits(const char *at, size_t count, uint64_t *value) {
+    uint64_t high;
+    if (count <= 8) {
+        return count > 0 && read_few_digits(at, count, value);
+    }
+    if (count > 16 || !read_few_digits(at, count - 8, &high) ||
+        !read_few_digits(at + count - 8, 8, value)) {
+        return false;
+    }
+    *value += high * 100000000;
+    return true;
+}
+
 /* Moves past up to 19 digits, which always fit. */
 SCAN_INLINE const char *read_digits(const char *at, const char *end, uint64_t *value) {
     const char *limit = end - at > 19 ? at + 19 : end;
     uint64_t number = 0;
-    for (uint64_t eight; limit - at >= 8 && read_eight_digits(at, &eight); at += 8) {
-        number = number * 100000000 + eight;
-    }
     for (; at < limit && is_digit(*at); at++) {
         number = number * 10 + (uint64_t)(*at - '0');
     }
@@ -198,6 +209,10 @@ bool json_slice_integer(json_slice slice, int64_t *value) {
     const char *digits = slice.start + (*slice.start == '-');
     const char *end = slice.start + slice.length;
     uint64_t magnitude;
+    if (read_usual_digits(slice.start, slice.length, &magnitude)) {
+        *value = (int64_t)magnitude;
+        return true;
+    }
     if (digits < end && read_digits(digits, end, &magnitude) == end) {
         if (magnitude <= INT64_MAX) {
             *value = digits == slice.start ? (int64_t)magnitude : -(int64_t)magnitude;
@@ -244,10 +259,7 @@ static bool read_scaled(const char *at, const char *end, uint64_t *ns) {
     return true;
 }
 
-bool json_slice_microseconds(json_slice slice, int64_t *ns) {
-    if (slice.length == 0) {
-        return false;
-    }
+static bool read_any_microseconds(json_slice slice, int64_t *ns) {
     const char *digits = slice.start + (*slice.start == '-');
     const char *end = slice.start + slice.length;
     uint64_t whole;
@@ -257,10 +269,6 @@ bool json_slice_microseconds(json_slice slice, int64_t *ns) {
     if (at < end && *at == '.') {
         static const unsigned worth[] = {100, 10, 1};
         size_t place = 0;
-        if (end - at == 4 && is_digit(at[1]) && is_digit(at[2]) && is_digit(at[3])) {
-            magnitude += (unsigned)((at[1] - '0') * 100 + (at[2] - '0') * 10 + (at[3] - '0'));
-            at += 3;
-        }
         for (at++; at < end && is_digit(*at); at++, place++) {
             magnitude +=
                 place < 3 ? worth[place] * (unsigned)(*at - '0') : place == 3 && *at >= '5';
@@ -271,4 +279,17 @@ bool json_slice_microseconds(json_slice slice, int64_t *ns) {
     }
     *ns = digits == slice.start ? (int64_t)magnitude : -(int64_t)magnitude;
     return true;
+}
+
+bool json_slice_microseconds(json_slice slice, int64_t *ns) {
+    bool has_decimals = slice.length > 4 && slice.start[slice.length - 4] == '.';
+    uint64_t whole;
+    uint64_t decimals = 0;
+    if (read_usual_digits(slice.start, slice.length - (has_decimals ? 4 : 0), &whole) &&
+        whole < INT64_MAX / 1000 &&
+        (!has_decimals || read_few_digits(slice.start + slice.length - 3, 3, &decimals))) {
+        *ns = (int64_t)(whole * 1000 + decimals);
+        return true;
+    }
+    return slice.length > 0 && read_any_microseconds(slice, ns);
 }
