@@ -67,7 +67,8 @@ status default_rules_read(const run_view *view, rule_set *set, string_array *fil
     for (size_t i = 0; i < view->subjects.count; i++) {
         has_suite |= view->subjects.items[i].suite;
     }
-    if (has_suite) {
+    /* `ab` holds one variant from two builds, and claims compare the variants of one. */
+    if (has_suite && !string_equal(view->run->source, "ab")) {
         TRY(rules_parse(claims_name, built_in_claims, strlen(built_in_claims), set, why));
         TRY(remember_file(claims_name, set, files, why));
     }

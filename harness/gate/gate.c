@@ -146,6 +146,11 @@ static void judge_run_itself(gate_judgement *judge) {
         }
         add_fault(judge, NO_RESULT, judge_take_text(judge, &message));
     }
+    if (run_mixes_gpus(run) && judge->request->rule_files.count == 0) {
+        add_fault(judge, NO_RESULT,
+                  "its runs were on different GPUs, so no accepted counts apply; give each kind "
+                  "its own group");
+    }
     for (size_t subject = 0; subject < judge->view.subjects.count; subject++) {
         bool present = false;
         for (size_t i = 0; !present && i < run->results.count; i++) {

@@ -50,6 +50,10 @@ void run_view_free(run_view *view) {
     pool_free(&view->memory);
 }
 
+bool run_mixes_gpus(const run_record *run) {
+    return run->group && run->size && !run->device_name && !string_equal(run->device_kind, "cpu");
+}
+
 /* Whether the first level of `pattern` can stand for the `length` bytes of `name`. */
 static bool level_admits(const char *pattern, const char *name, size_t length) {
     char *level = strndup(pattern, strcspn(pattern, "/"));
@@ -167,7 +171,6 @@ static bool concerns(const gate_rule *rule, const view_subject *subject) {
 typedef struct {
     bool asked, suite, named, ran, skipped, broken;
     bool params_pass, rank_passes, has_defaults, has_keys;
-    const char *near; /* a result whose name resembles the pattern */
 } rule_survey;
 
 static void survey_result(const gate_rule *rule, const run_result *result, rule_survey *survey) {
@@ -190,9 +193,6 @@ static rule_survey survey_run(const gate_rule *rule, const run_view *view) {
     }
     for (size_t i = 0; i < view->run->results.count; i++) {
         const run_result *result = &view->run->results.items[i];
-        if (!survey.near && string_resembles(rule->match, view->names[i])) {
-            survey.near = view->names[i];
-        }
         if (survey.asked && !concerns(rule, &view->subjects.items[view->subject_of[i]])) {
             continue;
         }
@@ -257,8 +257,12 @@ static rule_reach reach_by_filters(const gate_rule *rule, const run_view *view,
     }
     text_append(cause, survey->named ? "no result of this name has these parameters and this rank"
                                      : "the run has no result of this name");
-    if (survey->near && !survey->named) {
-        text_format(cause, "; did you mean %s?", survey->near);
+    /* Nobody mistyped an accepted rule. */
+    for (size_t i = 0; !survey->named && !rule->accepted && i < view->run->results.count; i++) {
+        if (string_resembles(rule->match, view->names[i])) {
+            text_format(cause, "; did you mean %s?", view->names[i]);
+            break;
+        }
     }
     return RULE_MATCHES_NOTHING;
 }

@@ -26,6 +26,9 @@ status run_view_open(const run_record *run, run_view *view, failure *why);
 void run_view_free(run_view *view);
 bool run_view_asked_for_variant(const run_view *view, const char *variant);
 
+/* Whether it is a group of suite runs that were on different GPUs, which has no accepted file. */
+bool run_mixes_gpus(const run_record *run);
+
 typedef enum { RULE_APPLIES, RULE_NOT_APPLICABLE, RULE_MATCHES_NOTHING } rule_reach;
 
 /* Unless the rule applies, appends why not to `cause`. */

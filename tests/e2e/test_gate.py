@@ -296,3 +296,13 @@ def test_a_group_is_judged_whole_and_needs_every_shard(kgate):
     assert "shard 2/3" in only(judge(kgate, rules=rule, status=3), "unknown")["message"]
     add_run(kgate, {"b/v": {"kernels": 1}}, group="night", shard=(2, 3))
     assert len(judge(kgate, "group:night", rules=rule, status=0)["checks"]) == 3
+
+
+def test_a_group_on_different_gpus_cannot_be_judged(kgate):
+    rules_file(kgate, "- {match: a/v, max: {kernels: 1}}", "baselines/a.yml")
+    for suite, gpu in [("a", "H100"), ("b", "L40S")]:
+        add_run(
+            kgate, {f"{suite}/v": {"kernels": 1}}, group="g", device_kind="cuda", device_name=gpu
+        )
+    assert "different GPUs" in only(judge(kgate, status=3), "unknown")["message"]
+    kgate("accept", status=3)

@@ -316,9 +316,9 @@ static status accept_all(accept_job *job) {
         }
     }
     TRY(check_sound(run, job->why));
-    if (run->group && !run->device_name && !string_equal(run->device_kind, "cpu") && run->size) {
+    if (run_mixes_gpus(run)) {
         return FAIL(job->why, STATUS_UNAVAILABLE,
-                    "cannot accept group %s: its runs do not name one device", run->group);
+                    "cannot accept group %s: its runs were on different GPUs", run->group);
     }
     TRY(run_view_open(run, &job->view, job->why));
     job->covered = pool_alloc(&job->view.memory, run->results.count + 1, sizeof *job->covered);
