@@ -6,7 +6,7 @@ import struct
 from driver import ROOT
 
 GOLDENS = ROOT / "tests" / "goldens"
-FORMATS = {"F32": "f", "I32": "i", "BF16": "H"}
+FORMATS = {"F32": "f", "I32": "i", "I64": "q", "BF16": "H"}
 
 
 def settings(**params):
