@@ -20,8 +20,9 @@ status path_format(file_path *path, failure *why, const char *format, ...) {
 }
 
 status path_installed(const char *relative, file_path *path, failure *why) {
-    file_path prefix;
-    if (!realpath("/proc/self/exe", prefix.string)) {
+    file_path prefix = {{0}};
+    /* Not realpath, which fails once a rebuild or an upgrade has replaced the running program. */
+    if (readlink("/proc/self/exe", prefix.string, sizeof prefix.string - 1) < 0) {
         return FAIL(why, STATUS_UNAVAILABLE, "cannot find this program: %s", strerror(errno));
     }
     for (int level = 0; level < 2; level++) {

@@ -1,7 +1,9 @@
+import os
+import shutil
 import statistics
 
 import pytest
-from driver import ROOT, result
+from driver import BUILD, ROOT, result
 
 
 def test_a_run_keeps_its_samples_and_reports_their_median(kgate):
@@ -66,6 +68,15 @@ def test_the_plain_product_stands_in_for_a_missing_openblas(kgate):
     words = ["run", "patch-embed", "--rounds", 0]
     assert "OpenBLAS" in kgate.json(*words)["environment"]["openblas"]
     assert "openblas" not in kgate.json(*words, env={"KGATE_OPENBLAS": "absent.so"})["environment"]
+
+
+def test_a_run_survives_its_program_being_replaced(kgate):
+    (kgate.folder / "bin").mkdir()
+    (kgate.folder / "lib").symlink_to(BUILD / "lib")
+    with open(shutil.copy(kgate.program, kgate.folder / "bin"), "rb") as removed:
+        os.unlink(removed.name)
+        kgate.program = f"/proc/{os.getpid()}/fd/{removed.fileno()}"
+        kgate("run", "pos-embed", "--rounds", 0)
 
 
 def test_sample_times_one_variant_and_stores_nothing(kgate):
