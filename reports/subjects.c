@@ -94,10 +94,17 @@ static status add_variants(report_model *model, report_subject *subject, failure
     return STATUS_OK;
 }
 
-static double total_work(const run_result *result) {
-    const result_metric *work = result_find_metric(result, "kernels");
-    work = work && work->value > 0 ? work : result_find_metric(result, "model_nodes");
-    return work ? work->value : 0;
+/* In kernels, or in whatever else the whole has to show. */
+static double share_of_work(const run_result *part, const run_result *whole) {
+    static const char *const measures[] = {"kernels", "model_nodes", "host_time_ns"};
+    for (size_t i = 0; i < COUNT_OF(measures); i++) {
+        const result_metric *all = result_find_metric(whole, measures[i]);
+        const result_metric *own = result_find_metric(part, measures[i]);
+        if (all && all->value > 0) {
+            return own ? own->value / all->value : 0;
+        }
+    }
+    return 0;
 }
 
 /* What was timed in pairs; else a step, which is the outermost range that repeats and holds most
@@ -111,8 +118,8 @@ static const run_result *workload_focus(const report_subject *subject) {
             return result;
         }
         bool is_step = result->range && result->rank == whole->rank &&
-                       result->whole_instances > 1 && total_work(result) > total_work(whole) / 2;
-        if (is_step && (!step || total_work(result) > total_work(step))) {
+                       result->whole_instances > 1 && share_of_work(result, whole) > 0.5;
+        if (is_step && (!step || share_of_work(result, whole) > share_of_work(step, whole))) {
             step = result;
         }
     }

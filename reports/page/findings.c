@@ -71,7 +71,7 @@ void write_findings(report_page *page, const report_subject *subject) {
     ARRAY_SORT(&findings, by_cost);
     write_fold(to, !subject->is_suite && found > 0, "Findings", found);
     if (found > 0) {
-        html_table(to, "stacked findings", "Finding|>Estimated cost|Evidence|Remedy");
+        html_table(to, "stacked findings", "Finding|>Estimated cost in all|Evidence|Remedy");
         html_rows(to);
         for (size_t i = 0; i < found; i++) {
             write_finding(page, findings.items[i]);

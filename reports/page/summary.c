@@ -95,7 +95,7 @@ static void write_top_finding(text *to, const report_model *model, const report_
     const run_finding *finding = costliest_finding(model, subject);
     html(to, "<td>%s", finding ? finding->rule : "");
     if (finding && isfinite(finding->cost_ns)) {
-        html(to, " <small>about %s</small>", units_duration(finding->cost_ns).string);
+        html(to, " <small>about %s in all</small>", units_duration(finding->cost_ns).string);
     }
     html(to, "</td>");
 }

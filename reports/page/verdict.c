@@ -3,6 +3,7 @@
 #include "reports/page/sections.h"
 
 enum { MOST_OPEN_PROBLEMS = 2, MOST_CHECKS_SHOWN = 3, MOST_WARNINGS_SHOWN = 3 };
+enum { FEWEST_SPARKLINE_NIGHTS = 5 };
 
 bool was_judged(const report_model *model) {
     const gate_outcome *gate = model->in.gate;
@@ -152,7 +153,7 @@ static void write_since(report_page *page, const report_problem *problem) {
     if (bad && good && bad->commit && string_equal(bad->commit, good->commit) && !bad->dirty) {
         html(to, "The commit is the same, so look at the machine. ");
     }
-    if (problem->trend) {
+    if (problem->trend && problem->trend->series->points.count >= FEWEST_SPARKLINE_NIGHTS) {
         html(to, "<a href=\"#history\" aria-label=\"History\">");
         write_sparkline(to, problem->trend);
         html(to, "</a>");

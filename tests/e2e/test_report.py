@@ -223,7 +223,7 @@ def test_findings_come_costliest_first(kgate):
             ],
         )
     page = report(kgate, rules=None)
-    assert page.all("table", "summary")[0].rows[0].endswith("dear about 5.00 ms")
+    assert page.all("table", "summary")[0].rows[0].endswith("dear about 5.00 ms in all")
     findings = page.part("of-serve").all("table", "findings")[0]
     assert [name.text for name in findings.all("b")] == ["dear", "cheap", "unpriced"]
     assert "Could not look for unseen: no operators were recorded" in page.text
