@@ -86,6 +86,25 @@ static cudnn_calls real;
 static cudnnBackendDescriptor_t device;
 static int64_t plan_count;
 
+void __lsan_disable(void) __attribute__((weak));
+void __lsan_enable(void) __attribute__((weak));
+
+static void ignore_leaks(void) {
+    if (__lsan_disable) {
+        __lsan_disable();
+    }
+}
+
+static cudnnStatus_t heed_leaks(cudnnStatus_t code) {
+    if (__lsan_enable) {
+        __lsan_enable();
+    }
+    return code;
+}
+
+/* The real library leaks as it plans. A descriptor that the plug-in leaks shows as its shadow. */
+#define REAL(member, ...) (ignore_leaks(), heed_leaks(real.member(__VA_ARGS__)))
+
 static void bind(void *library, void *member, const char *name) {
     void *address = dlsym(library, name);
     REQUIRE(address, "the real cuDNN lacks %s", name);
@@ -122,10 +141,10 @@ void cudnnGetLastErrorString(char *message, size_t max_size) {
 }
 
 cudnnStatus_t cudnnCreate(cudnnHandle_t *handle) {
-    REQUIRE(device || (!real.create(CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR, &device) &&
-                       !real.set(device, CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION, CUDNN_TYPE_CHAR,
-                                 sizeof h100, h100) &&
-                       !real.finalize(device)),
+    REQUIRE(device || (!REAL(create, CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR, &device) &&
+                       !REAL(set, device, CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION,
+                             CUDNN_TYPE_CHAR, sizeof h100, h100) &&
+                       !REAL(finalize, device)),
             "the real cuDNN does not take this description of an H100");
     *handle = calloc(1, sizeof **handle);
     return *handle ? CUDNN_STATUS_SUCCESS : CUDNN_STATUS_ALLOC_FAILED;
@@ -144,7 +163,7 @@ cudnnStatus_t cudnnSetStream(cudnnHandle_t handle, cudaStream_t streamId) {
 cudnnStatus_t cudnnBackendCreateDescriptor(cudnnBackendDescriptorType_t descriptorType,
                                            cudnnBackendDescriptor_t *descriptor) {
     shadow *fresh = calloc(1, sizeof *fresh);
-    REQUIRE(fresh && !real.create(descriptorType, &fresh->real), "no descriptor %d",
+    REQUIRE(fresh && !REAL(create, descriptorType, &fresh->real), "no descriptor %d",
             descriptorType);
     fresh->type = descriptorType;
     *descriptor = fresh;
@@ -162,11 +181,11 @@ static bool narrows(cudnnBackendDescriptor_t config) {
     cudnnBackendDescriptor_t engine = NULL;
     cudnnBackendNumericalNote_t notes[CUDNN_NUMERICAL_NOTE_TYPE_COUNT];
     int64_t count = 0;
-    REQUIRE(!real.create(CUDNN_BACKEND_ENGINE_DESCRIPTOR, &engine) &&
-                !real.get(config, CUDNN_ATTR_ENGINECFG_ENGINE, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1,
-                          &count, &engine) &&
-                !real.get(engine, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, CUDNN_TYPE_NUMERICAL_NOTE,
-                          COUNT_OF(notes), &count, notes),
+    REQUIRE(!REAL(create, CUDNN_BACKEND_ENGINE_DESCRIPTOR, &engine) &&
+                !REAL(get, config, CUDNN_ATTR_ENGINECFG_ENGINE, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1,
+                      &count, &engine) &&
+                !REAL(get, engine, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, CUDNN_TYPE_NUMERICAL_NOTE,
+                      COUNT_OF(notes), &count, notes),
             "that configuration has no engine");
     real.destroy(engine);
     for (int64_t i = 0; i < count; i++) {
@@ -213,7 +232,7 @@ cudnnStatus_t cudnnBackendSetAttribute(cudnnBackendDescriptor_t descriptor,
         REQUIRE(elementCount == 1, "only graphs of one operation are modelled");
         const shadow *part = *(shadow *const *)arrayOfElements;
         inherit(own, attributeName, part);
-        return real.set(own->real, attributeName, attributeType, 1, &part->real);
+        return REAL(set, own->real, attributeName, attributeType, 1, &part->real);
     }
     for (size_t i = 0; i < COUNT_OF(kept); i++) {
         if (kept[i].name == attributeName) {
@@ -222,7 +241,7 @@ cudnnStatus_t cudnnBackendSetAttribute(cudnnBackendDescriptor_t descriptor,
                    (size_t)elementCount * kept[i].item_bytes);
         }
     }
-    return real.set(own->real, attributeName, attributeType, elementCount, arrayOfElements);
+    return REAL(set, own->real, attributeName, attributeType, elementCount, arrayOfElements);
 }
 
 cudnnStatus_t cudnnBackendFinalize(cudnnBackendDescriptor_t descriptor) {
@@ -231,13 +250,13 @@ cudnnStatus_t cudnnBackendFinalize(cudnnBackendDescriptor_t descriptor) {
     REQUIRE(own->has_handle == (is_plan || own->type == CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR),
             "graphs and plans need a handle, and nothing else takes one");
     if (is_plan || own->type == CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR) {
-        REQUIRE(!real.set(own->real,
-                          is_plan ? CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP
-                                  : CUDNN_ATTR_ENGINEHEUR_DEVICEPROP,
-                          CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &device),
-                "the H100's description was refused");
+        REQUIRE(
+            !REAL(set, own->real,
+                  is_plan ? CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP : CUDNN_ATTR_ENGINEHEUR_DEVICEPROP,
+                  CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &device),
+            "the H100's description was refused");
     }
-    cudnnStatus_t code = real.finalize(own->real);
+    cudnnStatus_t code = REAL(finalize, own->real);
     if (is_plan && code == CUDNN_STATUS_SUCCESS) {
         own->fails = plan_count++ < machine_switch("bad-engines", 0);
     }
@@ -260,8 +279,8 @@ cudnnStatus_t cudnnBackendGetAttribute(cudnnBackendDescriptor_t const descriptor
         }
         arrayOfElements = parts;
     }
-    return real.get(own->real, attributeName, attributeType, requestedElementCount, elementCount,
-                    arrayOfElements);
+    return REAL(get, own->real, attributeName, attributeType, requestedElementCount, elementCount,
+                arrayOfElements);
 }
 
 /* Whether the tensor is dense when its axes are stored in the layout's order. */
@@ -331,8 +350,8 @@ cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescriptor_t
     const shadow *pack = variantPack;
     int64_t count = 0;
     int64_t workspace_bytes = 0;
-    REQUIRE(!real.get(plan->real, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, 1,
-                      &count, &workspace_bytes),
+    REQUIRE(!REAL(get, plan->real, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, 1,
+                  &count, &workspace_bytes),
             "that is no finalized plan");
     if (workspace_bytes > 0) {
         machine_require_device(pack->workspace, (size_t)workspace_bytes, 16, "cuDNN's workspace");
