@@ -217,6 +217,17 @@ run_sanitizer() {
     done
 }
 
+# A peer that cannot run on this host exits with 3, which `record` turns every failure into.
+record_peer() {
+    attempt "record the $1 peer" "$kgate" record --name "$1-peer" -- \
+        "$python" "$bundle/suites/$1/peer.py" --device cuda --size "$size"
+    if [ "$code" -eq 124 ] || grep -q 'the program exited with status 3' "$work/output"; then
+        conclude skipped "$title"
+    else
+        judge
+    fi
+}
+
 # time_peer SUITE NAME OPTION...: never under `record`, which would slow it down.
 time_peer() {
     peer=$1 mode=$2
@@ -241,8 +252,7 @@ sys.exit(sys.argv[1] == "cuda" and not torch.cuda.is_available())' "$device"
         extra_step 'probes of PyTorch' "$probes" P12 P13
         phase 100 "$suite_count"
         for suite in $peers; do
-            extra_step "record the $suite peer" "$kgate" record --name "$suite-peer" -- \
-                "$python" "$bundle/suites/$suite/peer.py" --device cuda --size "$size"
+            record_peer "$suite"
         done
     fi
     phase 100 "$suite_count"

@@ -72,10 +72,12 @@ def test_on_a_gpu_it_goes_on_after_failures(check, bundle, tmp_path):
     fakes = {
         bundle / "bin" / "kgate-probes": "echo '  FAIL  planted'; exit 1",
         tmp_path / "tools" / "compute-sanitizer": "echo '========= Invalid read'; exit 99",
+        tmp_path / "tools" / "python": "case $* in *--compile) exit 3 ;; *--time) echo {} ;; esac",
     }
     for path, body in fakes.items():
         check.write(path, f"#!/bin/sh\n{body}\n").chmod(0o755)
     del check.env["CUDA_VISIBLE_DEVICES"]
+    check.env["PYTHON"] = "tools/python"
     env = {**doubled(tmp_path).env, **check.env, "PATH": f"{tmp_path}/tools:{check.env['PATH']}"}
     said = check(*ONE_SUITE, env=env, status=1).stdout
     failed = [line.split(maxsplit=1)[1] for line in said.splitlines() if line.startswith("FAILED")]
@@ -83,9 +85,12 @@ def test_on_a_gpu_it_goes_on_after_failures(check, bundle, tmp_path):
         "probes",
         "golden pos-embed/merge-one.safetensors",
         "compute-sanitizer pos-embed",
+        "probes of PyTorch",
     ]
     assert "passed       run pos-embed" in said
-    assert "cupti/pos-embed/00.cupti" in unpack(tmp_path)
+    assert "passed       record the pos-embed peer" in said
+    assert "skipped      time the pos-embed peer, compiled" in said
+    assert {"cupti/pos-embed/00.cupti", "peers/pos-embed-eager.json"} <= set(unpack(tmp_path))
 
 
 def test_a_step_that_hangs_is_stopped(check, bundle, tmp_path):
