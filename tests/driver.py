@@ -28,7 +28,9 @@ class Kgate:
         inherited = ("KGATE_DB", "GITHUB_", "COLUMNS", "NO_COLOR", "MAKE", "MFLAGS")
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(inherited)}
         self.env.update(
-            ASAN_OPTIONS=f"exitcode={SANITIZER_EXIT}:allocator_may_return_null=1",
+            # gcc 12's leak check misreads the thread storage of a library that was opened late.
+            ASAN_OPTIONS=f"exitcode={SANITIZER_EXIT}:allocator_may_return_null=1"
+            ":intercept_tls_get_addr=0",
             UBSAN_OPTIONS=f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",
             # Tests give the same result on a machine with a GPU.
             CUDA_VISIBLE_DEVICES="",
