@@ -73,7 +73,7 @@ export KGATE_DB="$results/kgate.db" PYTHON="$python" PYTHONDONTWRITEBYTECODE=1
 commit=$(cat "$bundle/commit")
 started=$(date +%s)
 failed=0 unfinished=0 child='' stopped=''
-trap 'stopped=1; [ -z "$child" ] || kill "$child" 2>/dev/null' INT TERM HUP
+trap 'stopped=interrupted; [ -z "$child" ] || kill "$child" 2>/dev/null' INT TERM HUP
 
 # phase PERCENT STEPS: the next STEPS steps end by that share of the time limit. Each may take up
 # to twice its part of what is left, and what it does not use goes to those after it.
@@ -119,7 +119,7 @@ judge() {
     case $code in
     0) conclude passed "$title" ;;
     3) unfinished=$((unfinished + 1)) && conclude 'could not' "$title" ;;
-    124) unfinished=$((unfinished + 1)) && conclude 'out of time' "$title" ;;
+    124) unfinished=$((unfinished + 1)) && conclude "${stopped:-out of time}" "$title" ;;
     *) failed=$((failed + 1)) && conclude FAILED "$title" ;;
     esac
 }
@@ -289,4 +289,4 @@ echo "$failed failed, $unfinished could not run or finish, $(($(date +%s) - star
 pack
 echo "$out/$name.tar.gz"
 [ "$failed" -eq 0 ] || exit 1
-[ "$unfinished" -eq 0 ] || exit 3
+[ "$unfinished" -eq 0 ] && [ -z "$stopped" ] || exit 3
