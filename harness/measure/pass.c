@@ -114,11 +114,12 @@ static void empty_cache(kg_case *c, void **scratch) {
     kg_wait(c);
 }
 
-static void count_variant(kg_case *c, const pass_request *pass, size_t index, void **scratch) {
-    const kg_suite *suite = pass->spec->suite;
+/* The closing wait stays outside the range. */
+static void trace_iteration(kg_case *c, const pass_request *pass, size_t index, const char *prefix,
+                            void **scratch) {
+    const kg_variant *variant = &pass->spec->suite->variants[index];
     open_device *device = c->device;
-    pass_iterate(c, pass->report, index, "tracing");
-    if (pass->cold_cache && c->data->min_bytes > 0 &&
+    if (pass->for_roofline && c->data->min_bytes > 0 &&
         c->data->min_bytes < 2 * (double)device->info.cache_bytes) {
         empty_cache(c, scratch);
     }
@@ -126,14 +127,25 @@ static void count_variant(kg_case *c, const pass_request *pass, size_t index, vo
         return;
     }
     char range[160];
-    snprintf(range, sizeof range, "%s/%s", suite->name, suite->variants[index].name);
-    worker_step(&pass->report->progress, (int)index, "tracing %s", range);
+    snprintf(range, sizeof range, "%s/%s", prefix, variant->name);
+    worker_step(&pass->report->progress, (int)index, "tracing %s/%s", pass->spec->suite->name,
+                variant->name);
     device->backend->range_push(device->context, range);
     device_note_memory(device);
-    suite->variants[index].run(c, c->data->state);
+    variant->run(c, c->data->state);
     device->backend->range_pop(device->context);
     device_check_balance(c);
     kg_wait(c);
+}
+
+static void count_variant(kg_case *c, const pass_request *pass, size_t index, void **scratch) {
+    enum { ROOFLINE_ITERATIONS = 5, QUICK_ITERATION_NS = 50000000 };
+    pass_iterate(c, pass->report, index, "tracing");
+    trace_iteration(c, pass, index, pass->spec->suite->name, scratch);
+    bool quick = pass->report->variants[index].samples[0].wall_ns < QUICK_ITERATION_NS;
+    for (int i = 0; pass->for_roofline && quick && i < ROOFLINE_ITERATIONS; i++) {
+        trace_iteration(c, pass, index, ROOFLINE_RANGE, scratch);
+    }
 }
 
 status pass_count(void *request, failure *why) {

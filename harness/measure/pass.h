@@ -8,6 +8,9 @@
 
 enum { MOST_ROUNDS = 10000, MOST_CHECKS = 1024, MOST_FACTS = 128, UNTIL_DECIDED = -1 };
 
+/* The repeats are in ranges named ROOFLINE_RANGE/VARIANT. No suite's name has a space. */
+#define ROOFLINE_RANGE "for the roofline"
+
 /* One output of one variant against one expectation. */
 typedef struct {
     int variant;
@@ -24,6 +27,7 @@ typedef struct {
     result_state state;
     failure why;
     double rel_l2, psnr_db, ssim; /* of the first output; NaN when not measured */
+    double repeated_kernel_ns;    /* the median of the traced repeats; 0 without any */
     result_sample samples[MOST_ROUNDS];
 } variant_report;
 
@@ -56,7 +60,8 @@ typedef struct {
     bool check;
     timing_plan timing;
     const char *spool_folder; /* for the counting pass */
-    bool cold_cache;          /* for it too: empty the cache before the counted iteration */
+    /* For it too: start each traced iteration with a cold cache, and repeat the quick ones. */
+    bool for_roofline;
     case_report *report;
 } pass_request;
 

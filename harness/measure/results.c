@@ -34,13 +34,15 @@ static status add_samples(const case_report *report, size_t variant, run_record 
     return STATUS_OK;
 }
 
-static void add_roofline(const suite_runner *runner, const case_report *report, run_record *run,
-                         run_result *result) {
+static void add_roofline(const suite_runner *runner, const case_report *report, size_t variant,
+                         run_record *run, run_result *result) {
     const result_metric *kernel_time = result_find_metric(result, "kernel_time_ns");
     if (runner->ceilings && kernel_time && result->state == RESULT_OK &&
         report->min_bytes + report->flops > 0) {
         double least_ns = roofline_ns(runner->ceilings, report->min_bytes, report->flops);
-        set_if_measured(run, result, "roofline_share", least_ns / kernel_time->value);
+        double repeated_ns = report->variants[variant].repeated_kernel_ns;
+        set_if_measured(run, result, "roofline_share",
+                        least_ns / (repeated_ns > 0 ? repeated_ns : kernel_time->value));
     }
 }
 
@@ -58,7 +60,7 @@ status report_fill_result(const suite_runner *runner, const case_report *report,
         run->complete = run->complete && found->state != RESULT_ERROR;
         return STATUS_OK;
     }
-    add_roofline(runner, report, run, result);
+    add_roofline(runner, report, variant, run, result);
     if (report->rounds == 0) {
         return STATUS_OK;
     }

@@ -110,7 +110,7 @@ static status trace_case(const suite_runner *runner, const case_spec *spec, case
     pass_request request = {.spec = spec,
                             .device = runner->device.choice,
                             .spool_folder = folder.string,
-                            .cold_cache = runner->ceilings != NULL,
+                            .for_roofline = runner->ceilings != NULL,
                             .report = report};
     /* The checking pass has already made the strict checks. */
     request.device.strict = false;
@@ -125,6 +125,26 @@ static status trace_case(const suite_runner *runner, const case_spec *spec, case
         }
         folder_discard(folder.string);
     }
+    return outcome;
+}
+
+/* One iteration's kernel time is too noisy to divide by. */
+static status read_repeats(const kg_suite *suite, event_trace *trace, case_report *report,
+                           failure *why) {
+    run_record whole;
+    run_init(&whole, "run");
+    status outcome = tally_trace(trace, &(tally_options){.subject = suite->name}, &whole, why);
+    for (size_t i = 0; outcome == STATUS_OK && i < whole.results.count; i++) {
+        const run_result *result = &whole.results.items[i];
+        const result_metric *time = result_find_metric(result, "kernel_time_ns");
+        if (time && result->range && string_starts_with(result->range, ROOFLINE_RANGE "/")) {
+            int variant = suite_variant_index(suite, result->range + sizeof ROOFLINE_RANGE);
+            if (variant >= 0 && time->per_instance) {
+                report->variants[variant].repeated_kernel_ns = time->median;
+            }
+        }
+    }
+    run_free(&whole);
     return outcome;
 }
 
@@ -163,6 +183,9 @@ status runner_add_results(const suite_runner *runner, const case_spec *spec, cas
     event_trace trace = {0};
     size_t first = run->results.count;
     status outcome = trace_case(runner, spec, report, &trace, why);
+    if (outcome == STATUS_OK && runner->ceilings && any_included(report)) {
+        outcome = read_repeats(spec->suite, &trace, report, why);
+    }
     for (size_t i = 0; outcome == STATUS_OK && spec->suite->variants[i].name; i++) {
         if (report->variants[i].wanted) {
             outcome = add_variant(runner, spec, report, i, &trace, run, why);
