@@ -5,6 +5,327 @@ rules:
   - match: mask-index/baseline
     accepted: true
     device: cpu
+    size: full
+    params: default
+    max: {kernels: 1605, device_ops: 1605, launch_calls: 1605, graph_launches: 0,
+          d2h_copies: 384, d2h_bytes: 3591, h2d_copies: 78, h2d_bytes: 167844,
+          d2d_copies: 0, pageable_copies: 147, memsets: 0, host_syncs: 459,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 1907292692}
+    launched: {all_flags: 3, compact_flags: 297, concatenate: 3, copy_rows: 216, count_flags: 297,
+               delta_core: 72, fill_integers: 6, gather_rows: 228, integer_add: 75,
+               integer_at_least: 3, integer_divide: 75, integer_equal: 3, integer_subtract: 81,
+               invert_flags: 150, number_runs: 3, running_sum: 12, scatter_rows: 72,
+               sum_integers: 9}
+  - match: mask-index/baseline/core
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 20, device_ops: 20, launch_calls: 20, graph_launches: 0,
+          d2h_copies: 2, d2h_bytes: 64, h2d_copies: 3, h2d_bytes: 4644,
+          d2d_copies: 0, pageable_copies: 5, memsets: 0, host_syncs: 5,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0}
+    launched: {concatenate: 1, copy_rows: 6, delta_core: 2, integer_add: 3, integer_divide: 3,
+               integer_subtract: 4, running_sum: 1}
+  - match: mask-index/baseline/merge
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 7, device_ops: 7, launch_calls: 7, graph_launches: 0,
+          d2h_copies: 2, d2h_bytes: 8, h2d_copies: 0, h2d_bytes: 0,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 2,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0}
+    launched: {compact_flags: 2, count_flags: 2, invert_flags: 1, scatter_rows: 2}
+  - match: mask-index/baseline/metadata
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 75, device_ops: 75, launch_calls: 75, graph_launches: 0,
+          d2h_copies: 24, d2h_bytes: 135, h2d_copies: 3, h2d_bytes: 792,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 24,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0}
+    launched: {all_flags: 3, compact_flags: 9, count_flags: 9, fill_integers: 6, gather_rows: 12,
+               integer_at_least: 3, integer_equal: 3, integer_subtract: 3, invert_flags: 6,
+               number_runs: 3, running_sum: 9, sum_integers: 9}
+  - match: mask-index/baseline/split
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 21, device_ops: 21, launch_calls: 21, graph_launches: 0,
+          d2h_copies: 6, d2h_bytes: 24, h2d_copies: 0, h2d_bytes: 0,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 6,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0}
+    launched: {compact_flags: 6, count_flags: 6, gather_rows: 6, invert_flags: 3}
+  - match: mask-index/fused
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 36, device_ops: 36, launch_calls: 36, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 1, h2d_bytes: 131072,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 1826227236}
+    launched: {mask_index_fused: 36}
+  - match: mask-index/fused/core
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 1, device_ops: 1, launch_calls: 1, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0}
+    launched: {mask_index_fused: 1}
+  - match: mask-index/fused/metadata
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 0, device_ops: 0, launch_calls: 0, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 1, h2d_bytes: 131072,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0}
+    launched: {}
+  - match: mask-index/optimized
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 690, device_ops: 690, launch_calls: 690, graph_launches: 0,
+          d2h_copies: 30, d2h_bytes: 327, h2d_copies: 12, h2d_bytes: 14724,
+          d2d_copies: 0, pageable_copies: 15, memsets: 0, host_syncs: 39,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 1910614204}
+    launched: {all_flags: 3, compact_flags: 9, concatenate: 3, copy_rows: 216, count_flags: 9,
+               delta_core: 72, fill_integers: 6, gather_rows: 228, integer_add: 9,
+               integer_at_least: 3, integer_divide: 9, integer_equal: 3, integer_subtract: 15,
+               invert_flags: 6, number_runs: 3, running_sum: 12, scatter_rows: 72,
+               stable_sort_flags: 3, sum_integers: 9}
+  - match: mask-index/optimized/core
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 14, device_ops: 14, launch_calls: 14, graph_launches: 0,
+          d2h_copies: 2, d2h_bytes: 64, h2d_copies: 3, h2d_bytes: 4644,
+          d2d_copies: 0, pageable_copies: 5, memsets: 0, host_syncs: 5,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0}
+    launched: {concatenate: 1, delta_core: 2, integer_add: 3, integer_divide: 3,
+               integer_subtract: 4, running_sum: 1}
+  - match: mask-index/optimized/merge
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 2, device_ops: 2, launch_calls: 2, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0}
+    launched: {scatter_rows: 2}
+  - match: mask-index/optimized/metadata
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 78, device_ops: 78, launch_calls: 78, graph_launches: 0,
+          d2h_copies: 24, d2h_bytes: 135, h2d_copies: 3, h2d_bytes: 792,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 24,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0}
+    launched: {all_flags: 3, compact_flags: 9, count_flags: 9, fill_integers: 6, gather_rows: 12,
+               integer_at_least: 3, integer_equal: 3, integer_subtract: 3, invert_flags: 6,
+               number_runs: 3, running_sum: 9, stable_sort_flags: 3, sum_integers: 9}
+  - match: mask-index/optimized/split
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 12, device_ops: 12, launch_calls: 12, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0}
+    launched: {copy_rows: 6, gather_rows: 6}
+  - match: patch-embed/baseline
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 513, device_ops: 513, launch_calls: 513, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0,
+          d2d_copies: 294912, pageable_copies: 0, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 256, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 17114880}
+    launched: {cast_floats: 1, cpu_gemm: 256, vol2col_kernel: 256}
+  - match: patch-embed/channels-last
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 4, device_ops: 4, launch_calls: 4, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 17898240}
+    launched: {add_row_bias: 1, cast_floats: 1, cpu_conv_fprop: 1, patches_to_channels_last: 1}
+  - match: patch-embed/fp32
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 5, device_ops: 2, launch_calls: 5, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 3, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 26745600}
+    launched: {add_row_bias: 1, cpu_conv_fprop: 1, cpu_nchwToNhwc: 2, cpu_nhwcToNchw: 1}
+  - match: patch-embed/fused
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 1, device_ops: 1, launch_calls: 1, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 16325376}
+    launched: {patch_embed_fused: 1}
+  - match: patch-embed/optimized
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 2, device_ops: 2, launch_calls: 2, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 17111808}
+    launched: {cast_floats: 1, cpu_gemm: 1}
+  - match: pos-embed/baseline
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 156, device_ops: 156, launch_calls: 156, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 104795648}
+    launched: {add_floats: 15, cast_floats: 5, concatenate: 1, copy_to_tiles: 5, float_add: 5,
+               float_multiply: 5, float_subtract: 30, float_truncate: 10, gather_rows: 5,
+               integer_add: 30, integer_minimum: 10, integer_multiply: 10, linear_ramp: 10,
+               scale_rows: 5, stack_matrices: 10}
+  - match: pos-embed/fused
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 1, device_ops: 1, launch_calls: 1, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 1, h2d_bytes: 88,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 40697944}
+    launched: {pos_embed_fused: 1}
+  - match: pos-embed/optimized
+    accepted: true
+    device: cpu
+    size: full
+    params: default
+    max: {kernels: 126, device_ops: 126, launch_calls: 126, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0,
+          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 104930816}
+    launched: {cast_floats: 5, concatenate: 1, copy_to_tiles: 5, float_multiply: 5,
+               float_subtract: 30, float_truncate: 10, gather_rows: 5, integer_add: 15,
+               integer_minimum: 10, integer_multiply: 5, linear_ramp: 10, scale_rows: 5,
+               stack_matrices: 15, sum_corners: 5}
+  - match: position-ids/baseline
+    accepted: true
+    device: cpu
+    size: full
+    params: {default, seq: 1}
+    max: {kernels: 70, device_ops: 70, launch_calls: 70, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 15, h2d_bytes: 120,
+          d2d_copies: 0, pageable_copies: 15, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 186, cpu_fallback_nodes: 90, peak_memory_bytes: 1121608}
+    launched: {cast_floats: 24, gather_rows: 6, rotate_heads: 12, select_columns: 4,
+               swap_middle_axes: 24}
+  - match: position-ids/baseline
+    accepted: true
+    device: cpu
+    size: full
+    params: {default, seq: 1024}
+    max: {kernels: 70, device_ops: 70, launch_calls: 70, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 15, h2d_bytes: 122880,
+          d2d_copies: 0, pageable_copies: 15, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 186, cpu_fallback_nodes: 90, peak_memory_bytes: 75767872}
+    launched: {cast_floats: 24, gather_rows: 6, rotate_heads: 12, select_columns: 4,
+               swap_middle_axes: 24}
+  - match: position-ids/fused
+    accepted: true
+    device: cpu
+    size: full
+    params: {default, seq: 1}
+    max: {kernels: 6, device_ops: 6, launch_calls: 6, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 1, h2d_bytes: 24,
+          d2d_copies: 0, pageable_copies: 1, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 6, cpu_fallback_nodes: 0, peak_memory_bytes: 1110104}
+    launched: {position_ids_fused: 6}
+  - match: position-ids/fused
+    accepted: true
+    device: cpu
+    size: full
+    params: {default, seq: 1024}
+    max: {kernels: 6, device_ops: 6, launch_calls: 6, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 1, h2d_bytes: 24576,
+          d2d_copies: 0, pageable_copies: 1, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 6, cpu_fallback_nodes: 0, peak_memory_bytes: 63987776}
+    launched: {position_ids_fused: 6}
+  - match: position-ids/optimized
+    accepted: true
+    device: cpu
+    size: full
+    params: {default, seq: 1}
+    max: {kernels: 70, device_ops: 70, launch_calls: 70, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 4, h2d_bytes: 32,
+          d2d_copies: 0, pageable_copies: 4, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 109, cpu_fallback_nodes: 13, peak_memory_bytes: 1121608}
+    launched: {cast_floats: 24, gather_rows: 6, rotate_heads: 12, select_columns: 4,
+               swap_middle_axes: 24}
+  - match: position-ids/optimized
+    accepted: true
+    device: cpu
+    size: full
+    params: {default, seq: 1024}
+    max: {kernels: 70, device_ops: 70, launch_calls: 70, graph_launches: 0,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 4, h2d_bytes: 32768,
+          d2d_copies: 0, pageable_copies: 4, memsets: 0, host_syncs: 0,
+          slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
+          model_nodes: 109, cpu_fallback_nodes: 13, peak_memory_bytes: 75767872}
+    launched: {cast_floats: 24, gather_rows: 6, rotate_heads: 12, select_columns: 4,
+               swap_middle_axes: 24}
+  - match: mask-index/baseline
+    accepted: true
+    device: cpu
     size: smoke
     params: default
     max: {kernels: 345, device_ops: 345, launch_calls: 345, graph_launches: 0,
@@ -69,10 +390,10 @@ rules:
     size: smoke
     params: default
     max: {kernels: 6, device_ops: 6, launch_calls: 6, graph_launches: 0,
-          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 1, h2d_bytes: 416,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 1, h2d_bytes: 1632,
           d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
           slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
-          model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 132640}
+          model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 133856}
     launched: {mask_index_fused: 6}
   - match: mask-index/fused/core
     accepted: true
@@ -91,7 +412,7 @@ rules:
     size: smoke
     params: default
     max: {kernels: 0, device_ops: 0, launch_calls: 0, graph_launches: 0,
-          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 1, h2d_bytes: 416,
+          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 1, h2d_bytes: 1632,
           d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
           slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
           model_nodes: 0, cpu_fallback_nodes: 0}
