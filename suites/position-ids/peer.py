@@ -15,9 +15,8 @@ try:
     import numpy
     import onnx
     import onnxruntime
-    import torch
-
     import peers
+    import torch
 except ImportError as missing:
     print(f"peer: position-ids needs onnx, onnxruntime and torch: {missing}", file=sys.stderr)
     sys.exit(3)

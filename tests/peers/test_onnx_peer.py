@@ -34,12 +34,13 @@ def test_onnx_runtime_runs_as_many_nodes_as_the_suite(kgate):
         ("q", 0),
         ("k", 0),
     ]
-    run, ours = kgate.json("import", "--name", "peer", trace), results(kgate, "position-ids")
+    ours = results(kgate, "position-ids")
+    run = kgate.json("import", "--name", "peer", trace)
     for variant, nodes in (("baseline", 186), ("optimized", 109)):
         spread = result(run, f"peer/{variant}")["per_instance"]["model_nodes"]
         assert spread["min"] == spread["max"] == ours[variant]["metrics"]["model_nodes"] == nodes
     # Without a device nothing is uploaded, which must not pass for a clean bill.
-    diagnosis = kgate.json("diagnose", run["id"])
+    diagnosis = kgate.json("diagnose")
     assert diagnosis["findings"] == []
     assert "repeated-upload" in json.dumps(diagnosis["unchecked"])
 
