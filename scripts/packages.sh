@@ -7,7 +7,7 @@ build="gcc libc6-dev libsqlite3-dev libyaml-dev libjansson-dev zlib1g-dev libboo
 # nvcc drives a C++ compiler.
 if [ "${CUDA:-0}" = 1 ]; then build="$build g++"; fi
 run="$build gnuplot-nox fonts-dejavu-core libopenblas0-pthread libstdc++6"
-test="$run libcmocka-dev python3-pytest python3-pytest-xdist pkg-config git"
+test="$run binutils libcmocka-dev python3-pytest python3-pytest-xdist pkg-config git"
 ci="$test clang clang-format clang-tidy shellcheck python3-venv chromium"
 
 case "${1:-}" in
