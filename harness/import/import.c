@@ -41,7 +41,7 @@ struct import_progress {
     const import_path *file;
     bool several; /* the files are ranks of one job */
     ARRAY(rank_owner) ranks;
-    size_t traces;
+    size_t traces, numbered_in_order;
     int64_t world_size;
     const char *with_kernels, *without_kernels; /* the title of one such file */
 };
@@ -59,6 +59,7 @@ static const rank_owner *find_rank(const struct import_progress *progress, int r
 static status choose_rank(import_job *job, const event_trace *trace, int *rank, failure *why) {
     struct import_progress *progress = job->progress;
     *rank = trace->ranked ? trace->rank : path_rank(progress->file->path);
+    progress->numbered_in_order += *rank < 0;
     for (int candidate = 0; *rank < 0; candidate++) {
         *rank = find_rank(progress, candidate) ? NO_RANK : candidate;
     }
@@ -181,6 +182,12 @@ static status check_whole(const import_request *request, const struct import_pro
     if (progress->several && progress->world_size > (int64_t)progress->ranks.count) {
         run_warn(run, "the total covers %zu of the job's %" PRId64 " ranks", progress->ranks.count,
                  progress->world_size);
+    }
+    if (progress->numbered_in_order > 1) {
+        run_warn(run,
+                 "%zu traces state no rank, and were taken as ranks in the order of their names; "
+                 "if they are cycles of one process, read the ranges' totals",
+                 progress->numbered_in_order);
     }
     if (progress->with_kernels && progress->without_kernels) {
         run_warn(run, "%s saw no GPU, so the total has no GPU figures; import the others alone",

@@ -98,7 +98,8 @@ def late_load(hit):
 
 
 def recompilation(hit):
-    return steps(3).op("entire_frame_compile (dynamo_timed)", 120 if hit else 20, 30)
+    trace = steps(3).op("entire_frame_compile", 120 if hit else 20, 30)
+    return trace.op("_compile.compile_inner (dynamo_timed)", 121 if hit else 21, 28)
 
 
 def idle_gap(hit):
@@ -129,6 +130,7 @@ def idle_gap(hit):
 def test_a_rule_and_its_near_miss(kgate, rule, make):
     (found,) = findings(kgate, make(True), rule)
     assert found["evidence"] and found["remedy"] and found["cost_ns"] > 0
+    assert found["events"] == 1 or rule != "late-compile"
     assert findings(kgate, make(False), rule) == []
 
 
@@ -148,6 +150,13 @@ def test_a_sync_names_its_place_and_costs_the_idle_time_that_follows_it_once(kga
     assert (found["op"], found["source"]) == ("aten::item", "serve.py(41): sample")
     assert (found["events"], found["cost_ns"]) == (1, 5_000_000)
     assert "aten::item at serve.py(41): sample" in kgate("diagnose").stdout
+
+
+def test_a_cpu_trace_spares_the_scalars_that_stay_on_the_host(kgate):
+    trace = Trace().range("Optimizer.step#AdamW.step", 0, 9).op("aten::_local_scalar_dense", 1)
+    trace.range("log", 10, 9).op("aten::_local_scalar_dense", 11)
+    (found,) = findings(kgate, trace, "hidden-sync")
+    assert (found["name"], found["cost_ns"]) == ("w/log", None)
 
 
 def test_a_gap_is_blamed_on_what_the_host_was_doing(kgate):
@@ -172,7 +181,7 @@ def test_a_real_cpu_trace_before_and_after_its_fix(kgate, name, rule):
     before = kgate.json("diagnose")
     assert rule in {found["rule"] for found in before["findings"]}
     assert "idle-gap" in {entry["rule"] for entry in before["unchecked"]}
-    assert "idle-gap could not look: the trace has no kernels" in kgate("diagnose").stdout
+    assert "idle-gap" in kgate("diagnose").stdout.split("Could not look")[1]
     kgate("import", RECORDED / f"{name}_after.json.gz")
     assert kgate.json("diagnose")["findings"] == []
 

@@ -239,6 +239,18 @@ def test_a_folder_holds_one_trace_per_rank(kgate):
     assert kgate.json("import", "out.json.gz")["results"] == run["results"]
 
 
+def test_ranks_that_no_file_states_come_with_a_warning(kgate):
+    for cycle in ("first", "second"):
+        kgate.write(f"cycles/{cycle}.json", steps(1).text())
+    assert "2 traces state no rank" in kgate("import", "cycles").stderr
+
+
+def test_the_compilers_markers_are_no_ranges(kgate):
+    trace = steps(1).range("gc_data: compile_id=0/1", 1, 2).range("load_data: batch", 4, 2)
+    run = kgate.json("import", "--name", "w", kgate.write("cold.json", trace.text()))
+    assert {e["name"] for e in run["results"]} == {"w", "w/ProfilerStep", "w/load_data: batch"}
+
+
 def test_one_ranks_loss_marks_it_and_the_total(kgate):
     kgate.write("train_rank0.json", GOOD.text())
     kgate.write("train_rank1.json", GOOD.text()[:-9])

@@ -109,16 +109,19 @@ static void print_finding(const run_record *run, size_t position, size_t number)
     }
 }
 
-static bool repeats_blindness(const run_record *run, size_t position) {
-    const run_finding *finding = &run->findings.items[position];
-    for (size_t i = 0; i < position; i++) {
-        const run_finding *earlier = &run->findings.items[i];
-        if (earlier->blind && string_equal(earlier->rule, finding->rule) &&
-            string_equal(earlier->evidence, finding->evidence)) {
-            return true;
+static void print_blind_rules(const run_record *run) {
+    text rules = {0};
+    for (size_t i = 0; i < run->findings.count; i++) {
+        const run_finding *finding = &run->findings.items[i];
+        if (finding->blind && !strstr(text_string(&rules), finding->rule)) {
+            text_format(&rules, "%s%s", rules.length > 0 ? ", " : "", finding->rule);
         }
     }
-    return false;
+    if (rules.length > 0) {
+        terminal_line(TONE_FAINT, "Could not look in this trace (--json says why): %s",
+                      text_string(&rules));
+    }
+    text_free(&rules);
 }
 
 static void print_text(const run_record *run, size_t top) {
@@ -137,12 +140,7 @@ static void print_text(const run_record *run, size_t top) {
     if (found > 0 && string_equal(run->device_kind, "cpu")) {
         terminal_line(TONE_FAINT, "Costs are CPU times; a GPU would rank them differently.");
     }
-    for (size_t i = 0; i < run->findings.count; i++) {
-        const run_finding *finding = &run->findings.items[i];
-        if (finding->blind && !repeats_blindness(run, i)) {
-            terminal_line(TONE_FAINT, "%s could not look: %s", finding->rule, finding->evidence);
-        }
-    }
+    print_blind_rules(run);
 }
 
 static status diagnose(cli_args *args, failure *why) {

@@ -69,6 +69,24 @@ static void look_at_calls(diagnosis *d) {
     free(threads);
 }
 
+/* PyTorch keeps step counters and seeds on the host, and checks one_hot's classes only there. */
+static bool stays_on_host(const diagnosis *d, event_id op) {
+    static const char *const owners[] = {"Optimizer.step#", "enumerate(DataLoader)#",
+                                         "aten::one_hot"};
+    for (event_id at = op; at != NO_EVENT; at = d->index->facts[at].parent) {
+        const char *name = index_name(d->index, at);
+        for (size_t i = 0; i < COUNT_OF(owners); i++) {
+            if (string_starts_with(name, owners[i])) {
+                return true;
+            }
+        }
+        if (d->index->events[at].kind == EVENT_FRAME && strstr(name, "torch/utils/data/")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static const char *look(diagnosis *d) {
     if (trace_sees(d, TRACE_SEES_CALLS) && d->calls.count > 0) {
         look_at_calls(d);
@@ -78,7 +96,8 @@ static const char *look(diagnosis *d) {
         return "the trace has neither API calls nor PyTorch operators";
     }
     for (size_t i = 0; i < d->others.count; i++) {
-        if (has_class(d, d->others.items[i], CLASS_SYNC_OP)) {
+        if (has_class(d, d->others.items[i], CLASS_SYNC_OP) &&
+            !stays_on_host(d, d->others.items[i])) {
             observe(d, d->others.items[i], NAN);
         }
     }

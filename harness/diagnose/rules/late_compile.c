@@ -32,6 +32,15 @@ static void look_at_loads(diagnosis *d) {
     free(quiet);
 }
 
+/* One compilation leaves several marks, one inside another. */
+static bool is_inside_marked(const trace_index *index, event_id event, const bool *marked) {
+    event_id outer = index->facts[event].parent;
+    while (outer != NO_EVENT && !marked[index->events[outer].name]) {
+        outer = index->facts[outer].parent;
+    }
+    return outer != NO_EVENT;
+}
+
 static void look_at_compilations(diagnosis *d) {
     const trace_index *index = d->index;
     bool *marks_compilation = diagnosis_scratch(d, names_limit(&index->trace->names), sizeof(bool));
@@ -41,7 +50,8 @@ static void look_at_compilations(diagnosis *d) {
         any |= marks_compilation[name];
     }
     for (event_id id = 0; any && id < index->count; id++) {
-        if (marks_compilation[index->events[id].name] && phase_of(d, id) == PHASE_STEADY) {
+        if (marks_compilation[index->events[id].name] && phase_of(d, id) == PHASE_STEADY &&
+            !is_inside_marked(index, id, marks_compilation)) {
             idle_claim(d, id, index->events[id].end_ns, INT64_MAX);
             observe(d, id, duration_ns(d, id));
         }

@@ -43,7 +43,8 @@ const diagnosis_rule slow_conv_rule = {
     .id = "slow-conv",
     .remedy =
         "If the kernel covers the whole input, use a linear layer. Otherwise try channels-last "
-        "tensors, another dtype, or cuDNN 9.15 or later, and check that cuDNN is enabled.",
+        "tensors, another dtype, or cuDNN 9.15 or later, and check that cuDNN (oneDNN on a CPU) is "
+        "enabled.",
     .suite = "patch-embed",
     .look = look,
     .describe = describe,

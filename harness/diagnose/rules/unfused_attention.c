@@ -95,15 +95,17 @@ static const char *look(diagnosis *d) {
 }
 
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
-    (void)d;
     describe_count(place, "softmax", "softmaxes", evidence);
     text_append(evidence, " between two matrix products, with the scores written out in full");
+    if (strstr(names_string(&d->index->trace->names, place->op), "scaled_dot_product_attention")) {
+        text_append(evidence, "; no fused kernel took this mask, dropout, dtype or head size");
+    }
 }
 
 const diagnosis_rule unfused_attention_rule = {
     .id = "unfused-attention",
-    .remedy = "Use a fused kernel, such as torch.nn.functional.scaled_dot_product_attention or "
-              "FlashAttention.",
+    .remedy = "Use a fused kernel, through scaled_dot_product_attention. Where that falls back, "
+              "asking for one back end with torch.nn.attention.sdpa_kernel says why.",
     .look = look,
     .describe = describe,
 };

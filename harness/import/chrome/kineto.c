@@ -55,6 +55,11 @@ static int kind_of(const event_fields *fields) {
     if (kind == OPERATOR_OR_RANGE) {
         return starts_with(name, "aten::") ? EVENT_HOST_OP : EVENT_RANGE;
     }
+    /* torch.compile's notes to itself appear only in a cold trace, so no rule should need them. */
+    if (kind == EVENT_RANGE && json_slice_contains(name, "_data: ") &&
+        json_slice_contains(name, "compile_id=")) {
+        return NOT_WANTED;
+    }
     /* Some releases file the profiler's own steps under operators. */
     return kind == EVENT_HOST_OP && starts_with(name, "ProfilerStep#") ? EVENT_RANGE : kind;
 }
