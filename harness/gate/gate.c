@@ -5,6 +5,7 @@
 #include "gate/defaults.h"
 #include "gate/judge.h"
 #include "gate/rules/fields.h"
+#include "result/counting.h"
 #include "result/metric.h"
 
 static status read_rules(gate_judgement *judge) {
@@ -189,12 +190,38 @@ static void find_reach(gate_judgement *judge, size_t index) {
     }
 }
 
+/* One check says it for all of a suite's or workload's results. */
+static void report_other_counting(gate_judgement *judge, const gate_rule *rule, size_t result) {
+    size_t subject = judge->view.subject_of[result];
+    size_t first = 0;
+    while (judge->view.subject_of[first] != subject) {
+        first++;
+    }
+    if (judge->contexts[first].counted_otherwise) {
+        return;
+    }
+    judge->contexts[first].counted_otherwise = true;
+    gate_check check = judge_new_check(judge, "data", result, rule);
+    check.reason = NULL;
+    check.excess = INFINITY;
+    check.message = judge_format(
+        judge, "it was counted with %s, but its limits with %s, so they do not compare",
+        counting_options_shown(judge->view.subjects.items[subject].options),
+        counting_options_shown(rule->counted_with));
+    check.accept = rule->accepted ? judge_accept_command(judge, rule->file, true) : NULL;
+    judge_add(judge, &check);
+}
+
 static status apply_rule(gate_judgement *judge, const gate_rule *rule) {
     for (size_t i = 0; i < judge->run->results.count; i++) {
         result_state state = judge->run->results.items[i].state;
         /* A wrong or failed result has its check already. */
         if (state == RESULT_WRONG || state == RESULT_ERROR ||
             !rule_selects(rule, &judge->view, i)) {
+            continue;
+        }
+        if (rule_counted_otherwise(rule, &judge->view, i)) {
+            report_other_counting(judge, rule, i);
             continue;
         }
         for (size_t j = 0; j < rule->limits.count; j++) {

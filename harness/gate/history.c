@@ -81,12 +81,13 @@ static const char *shown_change(gate_judgement *judge, const char *metric, doubl
 }
 
 /* NULL when the second run cannot speak for this figure. */
-static const result_metric *second_figure(const gate_judgement *judge, const night_figure *figure) {
+static const result_metric *second_figure(gate_judgement *judge, const night_figure *figure) {
     const run_record *second = judge->request->confirm;
     const run_result *result =
         run_find_counterpart(second, &judge->run->results.items[figure->result]);
     bool usable = result && result->state == RESULT_OK && (second->complete || result->variant) &&
-                  (figure->exact || second->traced == judge->run->traced);
+                  (figure->exact || second->traced == judge->run->traced) &&
+                  judge_counted_alike(judge, figure->result, second);
     return usable ? result_find_metric(result, figure->metric->name) : NULL;
 }
 
@@ -247,6 +248,7 @@ status judge_history(gate_judgement *judge) {
     night_trial trial = {.judge = judge};
     series_query query = {.branch = request->branch,
                           .like = judge->run,
+                          .counted_alike = true,
                           .before = judge->run,
                           .except = request->confirm,
                           .last = NIGHTLY_CREEP_WINDOW};

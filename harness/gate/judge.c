@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "gate/defaults.h"
+#include "result/counting.h"
 
 const char *judge_take_text(gate_judgement *judge, text *from) {
     const char *copy = pool_copy(&judge->outcome->strings, text_string(from));
@@ -79,6 +80,13 @@ void judge_add_note(gate_judgement *judge, const char *note) {
         }
     }
     judge->outcome->strings.exhausted |= !ARRAY_APPEND(notes, note);
+}
+
+bool judge_counted_alike(gate_judgement *judge, size_t result, const run_record *other) {
+    return string_equal(judge->view.subjects.items[judge->view.subject_of[result]].options,
+                        counting_options(&other->settings,
+                                         judge->run->results.items[result].subject,
+                                         &judge->outcome->strings));
 }
 
 static bool is_default_file(const gate_judgement *judge, const char *file) {

@@ -10,6 +10,7 @@ typedef struct {
     const gate_rule *accepted; /* optional: the rule that holds its accepted counts */
     const run_result *against; /* optional: its counterpart in the --against run */
     bool improved;             /* some count is below its accepted limit */
+    bool counted_otherwise;    /* in a subject's first result: that has been reported */
 } result_context;
 
 typedef struct {
@@ -41,6 +42,9 @@ status judge_conclude(gate_judgement *judge);
 
 /* The command that accepts this run. `file` is optional. */
 const char *judge_accept_command(gate_judgement *judge, const char *file, bool loosen);
+
+/* Whether `other` counted the result's suite or workload with the same options. */
+bool judge_counted_alike(gate_judgement *judge, size_t result, const run_record *other);
 
 /* Adds the check of one limit on one result. */
 status judge_limit(gate_judgement *judge, const gate_rule *rule, const rule_limit *limit,

@@ -247,6 +247,14 @@ static status try_change(limit_trial *trial) {
         cannot_judge(trial, "a traced time is never compared with an untraced one");
         return STATUS_OK;
     }
+    if (!judge_counted_alike(judge, trial->check.result, against)) {
+        cannot_judge(trial,
+                     judge_format(judge,
+                                  "run %" PRId64
+                                  " was counted with another --threads, --skip, --fold or --ignore",
+                                  against->id));
+        return STATUS_OK;
+    }
     result_figure before;
     TRY(figure_read(against, other, &trial->query, &before, judge->why));
     if (before.doubt) {

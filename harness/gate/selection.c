@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "result/counting.h"
+
 static const char *copy_as_utf8(pool *memory, const char *string) {
     text clean = {0};
     text_append_utf8(&clean, string);
@@ -19,8 +21,10 @@ static size_t add_subject(run_view *view, const char *name) {
             return i;
         }
     }
-    return subject.name && ARRAY_APPEND(&view->subjects, subject) ? view->subjects.count - 1
-                                                                  : SIZE_MAX;
+    subject.options = counting_options(&view->run->settings, name, &view->memory);
+    return !view->memory.exhausted && subject.name && ARRAY_APPEND(&view->subjects, subject)
+               ? view->subjects.count - 1
+               : SIZE_MAX;
 }
 
 status run_view_open(const run_record *run, run_view *view, failure *why) {
@@ -156,6 +160,12 @@ bool rule_selects(const gate_rule *rule, const run_view *view, size_t result) {
     const run_result *candidate = &view->run->results.items[result];
     return names_result(rule, view, result) && passes_params(rule, candidate) &&
            passes_rank(rule, candidate);
+}
+
+bool rule_counted_otherwise(const gate_rule *rule, const run_view *view, size_t result) {
+    return (rule->accepted || rule->claim || rule->counted_with) &&
+           !string_equal(rule->counted_with ? rule->counted_with : "",
+                         view->subjects.items[view->subject_of[result]].options);
 }
 
 static bool concerns(const gate_rule *rule, const view_subject *subject) {

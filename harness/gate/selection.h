@@ -5,7 +5,8 @@
 #include "gate/rules/rules.h"
 
 typedef struct {
-    const char *name; /* in valid UTF-8, as a rule file has to spell it */
+    const char *name;    /* in valid UTF-8, as a rule file has to spell it */
+    const char *options; /* its counting_options() */
     bool suite;
 } view_subject;
 
@@ -35,6 +36,9 @@ typedef enum { RULE_APPLIES, RULE_NOT_APPLICABLE, RULE_MATCHES_NOTHING } rule_re
 rule_reach rule_reach_in(const gate_rule *rule, const run_view *view, text *cause);
 /* For a rule that applies: whether it does to this result. */
 bool rule_selects(const gate_rule *rule, const run_view *view, size_t result);
+
+/* Whether the rule's figures were counted with other options than the result's. */
+bool rule_counted_otherwise(const gate_rule *rule, const run_view *view, size_t result);
 
 /* Whether results of its subject hold other values of this parameter. */
 bool run_view_param_varies(const run_view *view, size_t result, const key_value *param);

@@ -1,4 +1,5 @@
 /* Loading what a RUN names: one run, or the runs of a group as one. */
+#include "result/counting.h"
 #include "store/reference.h"
 #include "store/rows.h"
 
@@ -123,6 +124,48 @@ static void join_descriptions(const member_array *members, run_record *run) {
     }
 }
 
+/* Each workload of a group may be counted in its own way, and must not take on another's. */
+static void keep_own_setting(const member_array *members, const key_values *settings,
+                             const char *key, run_record *run) {
+    bool alike = true;
+    for (size_t i = 1; i < members->count; i++) {
+        alike &= string_equal(key_values_find(&settings[i], key), key_values_find(settings, key));
+    }
+    if (alike) {
+        return;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < run->settings.count; i++) {
+        if (!string_equal(run->settings.items[i].key, key)) {
+            run->settings.items[kept++] = run->settings.items[i];
+        }
+    }
+    run->settings.count = kept;
+    for (size_t i = 0; i < members->count; i++) {
+        const char *value = key_values_find(&settings[i], key);
+        for (size_t j = 0; value && j < run->subjects.count; j++) {
+            const char *subject = run->subjects.items[j].name;
+            const char *own_key = pool_format(&run->strings, "%s/%s", subject, key);
+            if (own_key && run_summary_has_subject(members->items[i], subject)) {
+                run_set(run, &run->settings, own_key, value);
+            }
+        }
+    }
+}
+
+static void keep_own_settings(run_store *store, const member_array *members, run_record *run) {
+    key_values *settings = pool_alloc(&run->strings, members->count + 1, sizeof *settings);
+    for (size_t i = 0; settings && i < members->count; i++) {
+        rows_read_settings(store, members->items[i]->id, run, &settings[i]);
+    }
+    for (const char *const *key = counting_settings; settings && *key; key++) {
+        keep_own_setting(members, settings, *key, run);
+    }
+    for (size_t i = 0; settings && i < members->count; i++) {
+        ARRAY_FREE(&settings[i]);
+    }
+}
+
 static status load_group(run_store *store, const run_list *list, const run_summary *named,
                          run_record *run, failure *why) {
     member_array members = {0};
@@ -136,6 +179,7 @@ static status load_group(run_store *store, const run_list *list, const run_summa
     for (size_t i = 0; i < members.count; i++) {
         rows_read_run(store, members.items[i]->id, run);
     }
+    keep_own_settings(store, &members, run);
     ARRAY_FREE(&members);
     return enough_memory ? run_check_memory(run, why) : FAIL_MEMORY(why);
 }

@@ -245,6 +245,10 @@ static void read_properties(run_reader *reader, const char *kind, key_values *pa
     }
 }
 
+void rows_read_settings(run_store *store, int64_t id, run_record *owner, key_values *settings) {
+    read_properties(&(run_reader){store, owner, id}, "setting", settings);
+}
+
 static void read_description(run_reader *reader) {
     run_record *run = reader->run;
     read_properties(reader, "tag", &run->tags);

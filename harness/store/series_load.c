@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "base/names.h"
+#include "result/counting.h"
 #include "result/metric.h"
 #include "store/rows.h"
 
@@ -19,6 +20,7 @@ typedef struct {
 typedef struct {
     int64_t benchmark;
     bool wanted;
+    const char *options;             /* optional: only runs that were counted with these */
     size_t nights[2], last_night[2]; /* of untraced and of traced runs */
     metric_series pattern;
     ARRAY(track_metric) metrics;
@@ -76,6 +78,10 @@ static void describe_track(series_loader *loader, const run_summary *run, result
         track->pattern.params.items[i] = params.items[i];
     }
     ARRAY_FREE(&params);
+    const run_record *like = loader->query->like;
+    if (like && loader->query->counted_alike) {
+        track->options = counting_options(&like->settings, db_read_text(row, 1), strings);
+    }
     track->wanted = !strings->exhausted;
 }
 
@@ -177,14 +183,26 @@ static name_id device_of(series_loader *loader, const run_summary *run) {
     return id;
 }
 
+static const char *options_of(series_loader *loader, const run_summary *run) {
+    run_record holder = {0};
+    pool *strings = &loader->set->runs.strings;
+    rows_read_settings(loader->store, run->id, &holder, &holder.settings);
+    const char *options = counting_options(&holder.settings, "", strings);
+    strings->exhausted |= holder.strings.exhausted;
+    run_free(&holder);
+    return options;
+}
+
 static void read_run(series_loader *loader, const run_summary *run) {
+    const char *options = loader->query->counted_alike ? options_of(loader, run) : NULL;
     name_id device = device_of(loader, run);
     sqlite3_stmt *row = db_query(
         loader->store, "SELECT id, benchmark_id FROM results WHERE run_id = ? AND state = 'ok'",
         DB_VALUES(db_integer(run->id)));
     while (db_next(loader->store, row)) {
         result_track *track = find_track(loader, run, device, sqlite3_column_int64(row, 1));
-        if (!track || !track->wanted) {
+        if (!track || !track->wanted ||
+            (track->options && !string_equal(track->options, options))) {
             continue;
         }
         size_t *nights = &track->nights[run->traced];

@@ -20,7 +20,7 @@ static const cli_option options[] = {
 static void print_change(const accept_change *change) {
     text line = {0};
     if (!change->metric) {
-        text_append(&line, "the run no longer has it");
+        text_append(&line, change->cause);
     } else if (isnan(change->to)) {
         text_format(&line, "%s is no longer measured", change->metric);
     } else {
@@ -71,9 +71,10 @@ static json_t *outcome_json(const accept_outcome *outcome, const run_record *run
         const accept_change *change = &outcome->changes.items[i];
         json_array_append_new(
             changes,
-            json_pack("{so so so so sb}", "title", json_from_string(change->title), "metric",
+            json_pack("{so so so so sb so}", "title", json_from_string(change->title), "metric",
                       json_from_string(change->metric), "before", json_from_number(change->from),
-                      "after", json_from_number(change->to), "loosens", change->loosens));
+                      "after", json_from_number(change->to), "loosens", change->loosens, "cause",
+                      json_from_string(change->cause)));
     }
     return json_pack("{sI sb so so}", "run", (json_int_t)run->id, "accepted", !refused, "files",
                      files, "changes", changes);

@@ -7,6 +7,7 @@
 #include "gate/accept/draft.h"
 #include "gate/defaults.h"
 #include "gate/figure.h"
+#include "result/counting.h"
 #include "result/metric.h"
 
 typedef struct {
@@ -127,9 +128,31 @@ static status refresh_kernels(accept_job *job, rules_draft *draft, gate_rule *ru
     return outcome;
 }
 
+static const char *options_of(const accept_job *job, size_t result) {
+    const char *options = job->view.subjects.items[job->view.subject_of[result]].options;
+    return *options ? options : NULL;
+}
+
+/* Other options can hide any amount of work, so they loosen a rule whatever its counts become. */
+static status refresh_options(accept_job *job, gate_rule *rule, size_t result, bool *changed) {
+    if (!rule_counted_otherwise(rule, &job->view, result)) {
+        return STATUS_OK;
+    }
+    accept_change change = {.from = NAN, .to = NAN, .loosens = true};
+    change.cause = pool_format(&job->outcome->strings, "counted with %s, and before with %s",
+                               counting_options_shown(options_of(job, result)),
+                               counting_options_shown(rule->counted_with));
+    rule->counted_with = options_of(job, result);
+    rule->reason = job->request->reason;
+    *changed = true;
+    return change.cause ? note_change(job, rule, &job->view.run->results.items[result], change)
+                        : FAIL_MEMORY(job->why);
+}
+
 /* Brings a rule's counts to those of `results`, which is not empty. */
 static status refresh(accept_job *job, rules_draft *draft, gate_rule *rule,
                       const index_array *results, bool *changed) {
+    TRY(refresh_options(job, rule, results->items[0], changed));
     for (const metric_info *metric = metric_table; metric->name; metric++) {
         if (is_wanted(job, metric)) {
             TRY(refresh_limit(job, rule, results, metric->name, changed));
@@ -170,7 +193,8 @@ static status update_old_rule(accept_job *job, rules_draft *draft, size_t index,
     if (reach == RULE_MATCHES_NOTHING && !rule->optional) {
         draft->edits[index] = EDIT_REMOVE;
         file->removed++;
-        return note_change(job, rule, NULL, (accept_change){NULL, NULL, NAN, NAN, true});
+        return note_change(job, rule, NULL,
+                           (accept_change){NULL, NULL, NAN, NAN, true, "the run no longer has it"});
     }
     if (reach == RULE_APPLIES) {
         bool changed = false;
@@ -197,6 +221,7 @@ static status describe(const accept_job *job, size_t index, gate_rule *rule) {
         .device_name = string_equal(run->device_kind, "cpu") ? NULL : run->device_name,
         .size = suite ? run->size : NULL,
         .default_params = suite && !result->custom_params && !view->has_set,
+        .counted_with = options_of(job, index),
         .rank = ANY_RANK,
         .per = result->whole_instances == 0 ? PER_TOTAL : PER_UNSAID,
     };

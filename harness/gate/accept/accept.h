@@ -18,6 +18,7 @@ typedef struct {
     const char *metric; /* optional */
     double from, to;    /* `to` is NaN for what is no longer measured */
     bool loosens;
+    const char *cause; /* with no metric: what happened to the rule */
 } accept_change;
 
 typedef struct {

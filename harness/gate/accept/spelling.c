@@ -186,6 +186,7 @@ void rule_append_yaml(const gate_rule *rule, size_t column, const char *comments
     append_field(yaml, at, "kernel", rule->kernel);
     append_field(yaml, at, "per", rule->per == PER_UNSAID ? NULL : rule_per_name(rule->per));
     append_field(yaml, at, "level", rule->level == LEVEL_WARN ? "warn" : NULL);
+    append_field(yaml, at, "counted_with", rule->counted_with);
     append_flag(yaml, at, "optional", rule->optional);
     append_field(yaml, at, "reason", rule->reason);
     for (size_t i = 0; i < LIMIT_KINDS; i++) {

@@ -49,6 +49,10 @@ static status read_reason(field_reader *reader, const map_field *field, gate_rul
     return node_is_empty(field->value) ? STATUS_OK : field_string(reader, field, &rule->reason);
 }
 
+static status read_counted_with(field_reader *reader, const map_field *field, gate_rule *rule) {
+    return field_string(reader, field, &rule->counted_with);
+}
+
 static status read_literal(field_reader *reader, const map_field *field, gate_rule *rule) {
     return field_flag(reader, field, &rule->literal);
 }
@@ -198,13 +202,21 @@ static const struct {
     const char *key;
     field_taker *read;
 } rule_keys[] = {
-    {"match", read_match},       {"literal", read_literal},
-    {"device", read_device},     {"device_name", read_device_name},
-    {"size", read_size},         {"params", read_params},
-    {"rank", read_rank},         {"kernel", read_kernel},
-    {"per", read_per},           {"level", read_level},
-    {"reason", read_reason},     {"optional", read_optional},
-    {"accepted", read_accepted}, {"launched", read_launched},
+    {"match", read_match},
+    {"literal", read_literal},
+    {"device", read_device},
+    {"device_name", read_device_name},
+    {"size", read_size},
+    {"params", read_params},
+    {"rank", read_rank},
+    {"kernel", read_kernel},
+    {"per", read_per},
+    {"level", read_level},
+    {"reason", read_reason},
+    {"optional", read_optional},
+    {"accepted", read_accepted},
+    {"launched", read_launched},
+    {"counted_with", read_counted_with},
 };
 
 static status take_rule_field(field_reader *reader, const map_field *field, gate_rule *rule) {

@@ -44,6 +44,7 @@ typedef struct {
     const char *device, *device_name, *size; /* optional filters */
     key_values params;
     const char *kernel, *reason; /* optional */
+    const char *counted_with;    /* optional: the accepted run's counting_options() */
     ARRAY(rule_limit) limits;
     kernel_counts kernels; /* what the accepted run launched; only to explain a breach */
     const char *file;

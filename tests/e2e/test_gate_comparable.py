@@ -1,0 +1,43 @@
+"""A gate passes only on figures that compare, and never fails the same code."""
+
+import pytest
+from gates import add_run, checks, import_steps, judge, only
+from stores import Result
+
+STEP = [("forward", ["gemm"]), ("loss", ["sum"])]
+WORSE = [("forward", ["gemm"]), ("loss", ["sum", "any"])]
+NO_RISE = "- {match: train/step, max_increase: {kernels: 0%}}"
+
+
+@pytest.mark.parametrize(
+    "option", ["--ignore loss", "--skip step:1", "--threads same", "--fold x=nothing"]
+)
+def test_other_counting_options_do_not_compare(kgate, option):
+    import_steps(kgate, [STEP] * 3)
+    kgate("accept")
+    import_steps(kgate, [STEP] * 3, *option.split())
+    assert f"counted with {option}, but" in only(judge(kgate, status=3), "unknown")["message"]
+    judge(kgate, "--against", 1, rules=NO_RISE, status=3)
+    assert f"counted with {option}, and" in kgate("accept", status=1).stdout
+    kgate("accept", "--loosen", "--reason", "on purpose")
+    judge(kgate, status=0)
+    judge(kgate, 1, status=3)
+
+
+def test_each_workload_of_a_group_keeps_its_options(kgate):
+    for group in ([], ["--group", "night"]):
+        import_steps(kgate, [STEP] * 3, "--ignore", "loss", *group, name="a")
+        kgate("accept")
+        import_steps(kgate, [STEP] * 3, *group, name="b")
+        assert not kgate.json("accept")["changes"]
+    assert {check["name"][0] for check in judge(kgate, status=0)["checks"]} == {"a", "b"}
+
+
+def test_history_takes_only_nights_that_were_counted_alike(kgate):
+    for _ in range(10):
+        import_steps(kgate, [STEP], "--ignore", "loss")
+    import_steps(kgate, [STEP])
+    assert "too few nights" in only(judge(kgate, "--history", status=0), "warn")["message"]
+    import_steps(kgate, [[*STEP, "more"]], "--ignore", "loss")
+    assert judge(kgate, "--history", status=0)["suspect"]
+    judge(kgate, "--history", "--confirm", 11, status=3)
