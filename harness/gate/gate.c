@@ -272,15 +272,10 @@ static void advise_accepting(gate_judgement *judge) {
 static void advise_on_against(gate_judgement *judge) {
     const run_record *run = judge->run;
     const run_record *against = judge->request->against;
-    const char *caveat = NULL;
-    if (against->id == run->id) {
-        caveat = "is the run that is being judged";
-    } else if (!string_equal(against->device_kind, run->device_kind) ||
-               !string_equal(against->device_name, run->device_name)) {
+    const char *caveat = judge_against_caveat(judge);
+    if (!caveat && !string_equal(against->device_name, run->device_name)) {
         caveat = "ran on another device";
-    } else if (!string_equal(against->size, run->size)) {
-        caveat = "is of another size";
-    } else if (!key_values_equal(&against->settings, &run->settings)) {
+    } else if (!caveat && !key_values_equal(&against->settings, &run->settings)) {
         caveat = "was made with other options";
     }
     if (caveat) {

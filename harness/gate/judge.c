@@ -82,6 +82,21 @@ void judge_add_note(gate_judgement *judge, const char *note) {
     judge->outcome->strings.exhausted |= !ARRAY_APPEND(notes, note);
 }
 
+const char *judge_against_caveat(const gate_judgement *judge) {
+    const run_record *run = judge->run;
+    const run_record *against = judge->request->against;
+    if (against->id == run->id) {
+        return "is the run that is being judged";
+    }
+    /* Every CPU gives the same counts. */
+    if (!string_equal(against->device_kind, run->device_kind) ||
+        (!string_equal(run->device_kind, "cpu") &&
+         !string_equal(against->device_name, run->device_name))) {
+        return "ran on another device";
+    }
+    return string_equal(against->size, run->size) ? NULL : "is of another size";
+}
+
 bool judge_counted_alike(gate_judgement *judge, size_t result, const run_record *other) {
     return string_equal(judge->view.subjects.items[judge->view.subject_of[result]].options,
                         counting_options(&other->settings,

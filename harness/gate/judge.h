@@ -43,6 +43,8 @@ status judge_conclude(gate_judgement *judge);
 /* The command that accepts this run. `file` is optional. */
 const char *judge_accept_command(gate_judgement *judge, const char *file, bool loosen);
 
+/* Why the --against run is no fair reference, as in "ran on another device"; NULL when it is. */
+const char *judge_against_caveat(const gate_judgement *judge);
 /* Whether `other` counted the result's suite or workload with the same options. */
 bool judge_counted_alike(gate_judgement *judge, size_t result, const run_record *other);
 

@@ -263,6 +263,10 @@ static status try_change(limit_trial *trial) {
     } else {
         hold_change(trial, before.value);
     }
+    const char *caveat = judge_against_caveat(judge);
+    if (caveat && trial->check.state == CHECK_PASS) {
+        cannot_judge(trial, judge_format(judge, "run %" PRId64 " %s", against->id, caveat));
+    }
     return STATUS_OK;
 }
 

@@ -41,3 +41,20 @@ def test_history_takes_only_nights_that_were_counted_alike(kgate):
     import_steps(kgate, [[*STEP, "more"]], "--ignore", "loss")
     assert judge(kgate, "--history", status=0)["suspect"]
     judge(kgate, "--history", "--confirm", 11, status=3)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        ({"size": "full"}, {}, 3),
+        ({"device_kind": "cuda"}, {}, 3),
+        ({"device_kind": "cuda", "device_name": "L40S"}, {"device_kind": "cuda"}, 3),
+        ({"device_name": "Another CPU"}, {}, 0),
+    ],
+)
+def test_an_unlike_reference_passes_nothing(kgate, before, after, status):
+    rules = "- {match: a/v, max_increase: {kernels: 0%}}"
+    add_run(kgate, {"a/v": {"kernels": 9}}, label="main", **before)
+    add_run(kgate, {"a/v": {"kernels": 5}}, **after)
+    judge(kgate, "--against", "main", rules=rules, status=status)
+    judge(kgate, "--against", "latest", rules=rules, status=3)
