@@ -139,7 +139,8 @@ static void judge_states(gate_judgement *judge) {
 static void judge_run_itself(gate_judgement *judge) {
     const run_record *run = judge->run;
     judge_states(judge);
-    if (!run->complete && (judge->outcome->checks.count == 0 || run->group)) {
+    if (!run->complete &&
+        (judge->outcome->checks.count == 0 || run->group || run->shard_count > 1)) {
         text message = {0};
         text_append(&message, "it is incomplete");
         for (size_t i = 0; i < run->warnings.count && i < 3; i++) {

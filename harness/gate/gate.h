@@ -85,6 +85,9 @@ typedef struct {
 status gate_judge(const gate_request *request, gate_outcome *outcome, failure *why);
 void gate_outcome_free(gate_outcome *outcome);
 
+/* False for a side of `ab`, and for a shard that was named alone. */
+bool gate_judges_group(const run_record *run);
+
 const char *gate_verdict_name(gate_verdict verdict); /* "fail", "unknown", "pass" */
 const char *check_state_name(check_state state);     /* "fail", "unknown", "warn", "pass" */
 /* Appends "2 failed, 1 warning, 40 passed". */

@@ -117,7 +117,7 @@ const char *judge_accept_command(gate_judgement *judge, const char *file, bool l
     const run_record *run = judge->run;
     text command = {0};
     text_append(&command, "kgate accept ");
-    if (run->group && !string_equal(run->source, "ab")) {
+    if (gate_judges_group(run)) {
         text_append_shell_word(&command, judge_format(judge, "group:%s", run->group));
     } else {
         text_format(&command, "%" PRId64, run->id);

@@ -7,7 +7,7 @@
 enum { MOST_ROWS = 50, MOST_ROW_BYTES = 40000, LONGEST_TEXT = 400, MOST_COMMANDS = 5 };
 
 void gate_append_run_name(const run_record *run, text *name) {
-    if (run->group && !string_equal(run->source, "ab")) {
+    if (gate_judges_group(run)) {
         text_format(name, "group %s", run->group);
     } else {
         text_format(name, "run %" PRId64, run->id);

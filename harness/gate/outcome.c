@@ -19,6 +19,11 @@ void gate_outcome_free(gate_outcome *outcome) {
     *outcome = (gate_outcome){0};
 }
 
+bool gate_judges_group(const run_record *run) {
+    return run->group && !string_equal(run->source, "ab") &&
+           !(run->complete && run->shard_count > 1);
+}
+
 const char *gate_verdict_name(gate_verdict verdict) {
     static const char *const names[] = {"fail", "unknown", "pass"};
     return names[verdict];

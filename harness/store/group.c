@@ -99,6 +99,13 @@ static bool agree(run_record *run, const char **field, const char *value, const 
     return string_equal(value, unknown) || string_equal(*field, value);
 }
 
+/* --commit stores a hash as it is given, whole or not. */
+static bool is_one_commit(const char *a, const char *b) {
+    enum { SHORTEST_HASH = 7 };
+    return a && b && strlen(a) >= SHORTEST_HASH && strlen(b) >= SHORTEST_HASH &&
+           (string_starts_with(a, b) || string_starts_with(b, a));
+}
+
 static void join_descriptions(const member_array *members, run_record *run) {
     bool one_name = true;
     for (size_t i = 0; i < members->count; i++) {
@@ -113,8 +120,11 @@ static void join_descriptions(const member_array *members, run_record *run) {
             run_warn(run, "group %s mixes kinds of device or sizes; give each its own group",
                      run->group);
         }
-        if (!agree(run, &run->commit, member->commit, NULL)) {
-            run_warn(run, "group %s holds runs of more than one commit", run->group);
+        if (!agree(run, &run->commit, member->commit, NULL) &&
+            !is_one_commit(run->commit, member->commit)) {
+            run->complete = false;
+            run_warn(run, "group %s holds runs of more than one commit; use a new key each night",
+                     run->group);
         }
     }
     if (!one_name) {
@@ -192,9 +202,11 @@ static status load_named(run_store *store, const run_list *list, named_run named
     }
     rows_read_run(store, run->id, run);
     if (!named.alone && run->shard_count > 1) {
+        run->complete = false;
         run_warn(run,
-                 "this is only shard %d/%d; shards are judged together when they share --group",
-                 run->shard, run->shard_count);
+                 "this is only shard %d/%d; give all shards one --group, or say id:%lld for this "
+                 "one alone",
+                 run->shard, run->shard_count, (long long)run->id);
     }
     return run_check_memory(run, why);
 }

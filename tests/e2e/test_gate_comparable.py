@@ -58,3 +58,16 @@ def test_an_unlike_reference_passes_nothing(kgate, before, after, status):
     add_run(kgate, {"a/v": {"kernels": 5}}, **after)
     judge(kgate, "--against", "main", rules=rules, status=status)
     judge(kgate, "--against", "latest", rules=rules, status=3)
+
+
+def test_a_stale_or_lone_shard_does_not_pass(kgate):
+    rules = "- {match: '*/v', max: {kernels: 1}}"
+    add_run(kgate, {"a/v": {"kernels": 1}}, group="n", shard=(1, 2), commit="a" * 40)
+    add_run(kgate, {"b/v": {"kernels": 1}}, group="n", shard=(2, 2), commit="a" * 7)
+    judge(kgate, rules=rules, status=0)
+    assert "pass: run 1 " in kgate("gate", "id:1", "--rules", "rules.yml").stdout
+    add_run(kgate, {"a/v": {"kernels": 1}}, group="n", shard=(1, 2), commit="b" * 40)
+    assert "more than one commit" in only(judge(kgate, rules=rules, status=3), "unknown")["message"]
+    add_run(kgate, {"b/v": {"kernels": 1}}, shard=(2, 2))
+    assert "id:4" in only(judge(kgate, rules=rules, status=3), "unknown")["message"]
+    judge(kgate, "id:4", rules=rules, status=0)
