@@ -170,17 +170,19 @@ static void find_reach(gate_judgement *judge, size_t index) {
     const gate_rule *rule = &judge->rules.rules.items[index];
     text cause = {0};
     rule_reach reach = judge->reach[index] = rule_reach_in(rule, &judge->view, &cause);
-    if (reach == RULE_MATCHES_NOTHING && !rule->optional) {
+    /* Accepted counts show that the suite can run here, and --rules asks for it by name. */
+    bool missed = reach == RULE_SKIPPED && (rule->accepted || !rule->by_default);
+    if ((reach == RULE_MATCHES_NOTHING || missed) && !rule->optional) {
         gate_check check = judge_new_check(judge, "match", NO_RESULT, rule);
         check.message = judge_format(judge, "the rule matches nothing: %s", text_string(&cause));
-        if (rule->accepted && judge->run->complete) {
+        if (rule->accepted && judge->run->complete && !missed) {
             check.accept = judge_accept_command(judge, rule->file, true);
         }
         judge_add(judge, &check);
     } else if (reach != RULE_APPLIES) {
         judge_add_unapplied(judge, rule, rule->match,
-                            reach == RULE_NOT_APPLICABLE ? text_string(&cause)
-                                                         : "optional, and matches nothing");
+                            reach == RULE_MATCHES_NOTHING ? "optional, and matches nothing"
+                                                          : text_string(&cause));
     }
     text_free(&cause);
     for (size_t i = 0; reach == RULE_APPLIES && rule->accepted && i < judge->run->results.count;

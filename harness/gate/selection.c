@@ -221,9 +221,7 @@ static bool is_out_of_scope(const gate_rule *rule, const run_view *view, const r
                             text *cause) {
     int subject_length = (int)strcspn(rule->match, "/");
     const char *variant = strchr(rule->match, '/');
-    if (survey->skipped && !survey->ran) {
-        text_format(cause, "%.*s was skipped", subject_length, rule->match);
-    } else if (survey->broken && !survey->named) {
+    if (survey->broken && !survey->named) {
         text_format(cause, "part of %.*s gave no results", subject_length, rule->match);
     } else if (rule->by_default && !survey->named &&
                strspn(rule->match, "*") == (size_t)subject_length && !rule->literal) {
@@ -287,6 +285,10 @@ rule_reach rule_reach_in(const gate_rule *rule, const run_view *view, text *caus
         }
     }
     rule_survey survey = survey_run(rule, view);
+    if (survey.skipped && !survey.ran) {
+        text_format(cause, "%.*s was skipped", (int)strcspn(rule->match, "/"), rule->match);
+        return RULE_SKIPPED;
+    }
     if (is_out_of_scope(rule, view, &survey, cause)) {
         return RULE_NOT_APPLICABLE;
     }

@@ -30,7 +30,7 @@ bool run_view_asked_for_variant(const run_view *view, const char *variant);
 /* Whether it is a group of suite runs that were on different GPUs, which has no accepted file. */
 bool run_mixes_gpus(const run_record *run);
 
-typedef enum { RULE_APPLIES, RULE_NOT_APPLICABLE, RULE_MATCHES_NOTHING } rule_reach;
+typedef enum { RULE_APPLIES, RULE_NOT_APPLICABLE, RULE_SKIPPED, RULE_MATCHES_NOTHING } rule_reach;
 
 /* Unless the rule applies, appends why not to `cause`. */
 rule_reach rule_reach_in(const gate_rule *rule, const run_view *view, text *cause);

@@ -136,6 +136,8 @@ def test_a_faulty_result_counts_whatever_the_rules(kgate, state, status):
 def test_a_skipped_suite_is_not_applicable(kgate):
     add_run(kgate, [Result("a/v", {"kernels": 1}), Result("b", {}, state="skipped", message="big")])
     body = "- {match: a/v, max: {kernels: 1}}\n- {match: b/v, max: {kernels: 1}}"
+    assert "b was skipped" in only(judge(kgate, rules=body, status=3), "unknown")["message"]
+    body = body[:-1] + ", optional: true}"
     outcome = judge(kgate, rules=body, status=0)
     assert [entry["why"] for entry in outcome["not_applicable"]] == [
         "b was skipped: big",

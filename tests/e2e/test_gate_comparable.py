@@ -71,3 +71,13 @@ def test_a_stale_or_lone_shard_does_not_pass(kgate):
     add_run(kgate, {"b/v": {"kernels": 1}}, shard=(2, 2))
     assert "id:4" in only(judge(kgate, rules=rules, status=3), "unknown")["message"]
     judge(kgate, "id:4", rules=rules, status=0)
+
+
+def test_a_suite_that_was_accepted_may_not_be_skipped(kgate):
+    add_run(kgate, [Result("a/v", {"kernels": 1}), Result("b", {}, state="skipped")])
+    kgate("accept")
+    judge(kgate, status=0)
+    add_run(kgate, {"a/v": {"kernels": 1}, "b/v": {"kernels": 1}})
+    kgate("accept")
+    assert only(judge(kgate, 1, status=3), "unknown")["name"] == "b/v"
+    assert not kgate.json("accept", 1)["changes"]
