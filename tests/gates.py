@@ -38,10 +38,10 @@ def only(outcome, status):
     return found[0]
 
 
-def import_steps(kgate, steps, *words, name="train", cut=False):
+def import_steps(kgate, steps, *words, name="train", cut=False, after=()):
     """Imports a PyTorch trace with a range `step` for each list of work.
 
-    Work is a kernel's name, "download", or (range name, list of work).
+    Work is a kernel's name, "download", or (range name, list of work). `after` follows the steps.
     """
     events, clock = [], [0]
 
@@ -68,6 +68,8 @@ def import_steps(kgate, steps, *words, name="train", cut=False):
 
     for step in steps:
         walk(("step", step))
+    for work in after:
+        walk(work)
     devices = [{"id": 0, "name": "Test GPU"}]
     content = json.dumps({"deviceProperties": devices, "traceEvents": events})
     kgate.write("trace.json", content[:-2] + ', {"ph": "X", "na' if cut else content)

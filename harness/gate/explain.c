@@ -40,8 +40,8 @@ static void keep_largest(gate_judgement *judge, gate_changes *changes) {
 }
 
 /* `before` is optional. */
-static void list_kernel_changes(gate_judgement *judge, const kernel_counts *before,
-                                const kernel_counts *after, gate_changes *changes) {
+static void list_kernel_changes(gate_judgement *judge, const named_counts *before,
+                                const named_counts *after, gate_changes *changes) {
     size_t before_count = before ? before->count : 0;
     for (size_t i = 0, j = 0; i < before_count || j < after->count;) {
         int order = i == before_count   ? 1
@@ -84,9 +84,9 @@ static status explain_kernels(gate_judgement *judge, const limit_kind *kind, fig
     const run_result *other = other_side(judge, kind, check->result);
     const gate_rule *accepted = judge->contexts[check->result].accepted;
     pool strings = {0};
-    kernel_counts now = {0};
-    kernel_counts then = {0};
-    const kernel_counts *before = NULL;
+    named_counts now = {0};
+    named_counts then = {0};
+    const named_counts *before = NULL;
     status outcome = STATUS_OK;
     if (other && result_lists_kernels(other)) {
         outcome = figure_read_kernels(other, &query, &strings, &then, judge->why);

@@ -243,11 +243,11 @@ static const char *short_name(pool *strings, const char *name) {
 }
 
 status figure_read_kernels(const run_result *result, const figure_query *query, pool *strings,
-                           kernel_counts *counts, failure *why) {
+                           named_counts *counts, failure *why) {
     /* Until those that share a short name are summed, each count holds its kernel's index. */
     for (size_t i = 0; i < result->kernels.count; i++) {
         if (kernel_matches(query->kernel, result->kernels.items[i].name)) {
-            kernel_count entry = {short_name(strings, result->kernels.items[i].name), (double)i};
+            named_count entry = {short_name(strings, result->kernels.items[i].name), (double)i};
             if (!entry.name || !ARRAY_APPEND(counts, entry)) {
                 return FAIL_MEMORY(why);
             }
@@ -266,7 +266,7 @@ status figure_read_kernels(const run_result *result, const figure_query *query, 
         sum_finish(&sum, result);
         double count = pick(result, &sum.launches, query).value;
         if (count > 0) {
-            counts->items[kept++] = (kernel_count){name, count};
+            counts->items[kept++] = (named_count){name, count};
         }
     }
     counts->count = kept;

@@ -25,7 +25,7 @@ status figure_read(const run_record *run, const run_result *result, const figure
 /* Launches of each kernel, by short name. The caller frees `counts`, also after a failure; the
  * names go into `strings`. `query->metric` is ignored. */
 status figure_read_kernels(const run_result *result, const figure_query *query, pool *strings,
-                           kernel_counts *counts, failure *why);
+                           named_counts *counts, failure *why);
 /* Whether the result's list of kernels accounts for all that it counted. */
 bool result_lists_kernels(const run_result *result);
 

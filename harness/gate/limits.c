@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "gate/judge.h"
+#include "gate/steps.h"
 #include "result/metric.h"
+#include "result/steps.h"
 
 /* 29/100 must meet a limit of 29%, whichever way each was rounded. */
 #define RATIO_SLACK 1e-12
@@ -17,7 +19,8 @@ typedef struct {
     result_figure figure;
     const char *what; /* the metric, with the rule's kernel pattern */
     gate_check check;
-    bool dropped; /* there is nothing to check after all */
+    bool outside_steps; /* the figure and the limit leave out the trace's steps */
+    bool dropped;       /* there is nothing to check after all */
 } limit_trial;
 
 static const char *shown(limit_trial *trial, double value) {
@@ -79,6 +82,28 @@ static void add_doubt(limit_trial *trial) {
     if (trial->check.state == CHECK_UNKNOWN && trial->figure.doubt) {
         trial->check.message =
             judge_format(trial->judge, "%s; %s", trial->check.message, trial->figure.doubt);
+    }
+}
+
+/* A total is for its number of steps. With another number, the steps' own rule holds them, and this
+ * one holds the rest. */
+static void leave_out_steps(limit_trial *trial) {
+    gate_judgement *judge = trial->judge;
+    const char *metric = trial->limit->metric;
+    const run_result *steps = steps_if_other_number(trial->rule, judge->run, trial->result);
+    const gate_rule *held =
+        steps ? judge->contexts[steps - judge->run->results.items].accepted : NULL;
+    if (!held || trial->limit->kind != &limit_kinds[LIMIT_MAX] || trial->figure.doubt ||
+        !rule_find_limit(held, trial->limit->kind, metric)) {
+        return;
+    }
+    double outside = count_outside_steps(trial->result, steps, metric);
+    if (!isnan(outside)) {
+        trial->outside_steps = true;
+        trial->figure = (result_figure){outside, outside, outside, NULL,
+                                        judge_format(judge, " outside %s", steps->range)};
+        trial->check.limit = rule_outside_steps(trial->rule, metric);
+        trial->check.shown_limit = judge_format(judge, "<= %s", shown(trial, trial->check.limit));
     }
 }
 
@@ -255,6 +280,13 @@ static status try_change(limit_trial *trial) {
                                   against->id));
         return STATUS_OK;
     }
+    if (step_counts_differ(against, other, judge->run, trial->result)) {
+        cannot_judge(trial, judge_format(judge,
+                                         "run %" PRId64
+                                         " has another number of steps; match %s/" USUAL_STEP_RANGE,
+                                         against->id, trial->result->name));
+        return STATUS_OK;
+    }
     result_figure before;
     TRY(figure_read(against, other, &trial->query, &before, judge->why));
     if (before.doubt) {
@@ -289,7 +321,7 @@ static status conclude(limit_trial *trial) {
     gate_check *check = &trial->check;
     const metric_info *metric = metric_find(check->metric);
     status outcome = STATUS_OK;
-    if (check->state == CHECK_FAIL || check->ambiguous) {
+    if ((check->state == CHECK_FAIL || check->ambiguous) && !trial->outside_steps) {
         outcome = judge_explain(trial->judge, trial->limit->kind, &trial->query, check);
     }
     if (check->state == CHECK_FAIL && trial->rule->accepted && !trial->rule->kernel &&
@@ -332,6 +364,7 @@ status judge_limit(gate_judgement *judge, const gate_rule *rule, const rule_limi
     } else if (isnan(trial.figure.value)) {
         cannot_judge(&trial, trial.figure.doubt ? trial.figure.doubt : "it is not a number");
     } else if (kind->origin == FROM_ZERO) {
+        leave_out_steps(&trial);
         try_absolute(&trial);
     } else {
         TRY(kind->origin == FROM_BASELINE ? try_ratio(&trial) : try_change(&trial));

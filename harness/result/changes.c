@@ -2,6 +2,7 @@
 #include "result/changes.h"
 
 #include "result/order.h"
+#include "result/steps.h"
 
 typedef struct {
     const run_result *result;
@@ -85,6 +86,12 @@ static status add_pair(const pairing *pairs, const run_result *before, const run
         describe_differences(&before->params, &after->params, &list);
         warn(changes, "the parameters of %s differ: %s", after->subject, text_string(&list));
         text_free(&list);
+    }
+    if (before && after && step_counts_differ(changes->before, before, changes->after, after)) {
+        warn(changes,
+             "the traces of %s have different numbers of steps, so only their ranges are compared",
+             after->subject);
+        return STATUS_OK;
     }
     changes->compared += before && after;
     result_change change;

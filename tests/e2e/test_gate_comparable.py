@@ -81,3 +81,43 @@ def test_a_suite_that_was_accepted_may_not_be_skipped(kgate):
     kgate("accept")
     assert only(judge(kgate, 1, status=3), "unknown")["name"] == "b/v"
     assert not kgate.json("accept", 1)["changes"]
+
+
+def import_training(kgate, steps, before=("setup",), step=STEP):
+    import_steps(kgate, [[*before]], after=[("ProfilerStep", step)] * steps)
+
+
+def test_another_number_of_steps_is_not_a_change(kgate):
+    import_training(kgate, 3)
+    kgate("accept")
+    for steps in (2, 4):
+        import_training(kgate, steps)
+        assert judge(kgate, status=0)["notes"] == []
+        judge(kgate, "--against", 1, rules=NO_RISE.replace("train/step", "train"), status=3)
+        compared = kgate.json("compare", 1, "latest")
+        assert {change["kind"] for change in compared["changes"]} <= {"unjudged"}
+        assert "numbers of steps" in compared["warnings"][0]
+    assert kgate.json("accept")["changes"] == []
+    judge(kgate, 1, status=0)
+
+
+def test_fewer_steps_hide_no_rise(kgate):
+    import_training(kgate, 4)
+    kgate("accept")
+    import_training(kgate, 2, step=WORSE)
+    assert "train/ProfilerStep" in {c["name"] for c in checks(judge(kgate, status=1), "fail")}
+    import_training(kgate, 2, before=("setup", "more"))
+    failed = {(c["name"], c["metric"]): c for c in checks(judge(kgate, status=1), "fail")}
+    assert (failed["train", "kernels"]["value"], failed["train", "kernels"]["limit"]) == (2, 1)
+    assert "train: kernels 1 -> 2 (+1) outside the steps" in kgate("accept", status=1).stdout
+
+
+def test_only_a_declared_range_may_repeat(kgate):
+    import_steps(kgate, [STEP] * 3)
+    kgate("accept")
+    import_steps(kgate, [STEP] * 4)
+    assert {check["name"] for check in checks(judge(kgate, status=1), "fail")} == {"train"}
+    kgate("accept", "--steps", "step", status=1)
+    assert "no workload" in kgate.refuses("accept", "--steps", "stop")
+    kgate("accept", 1, "--steps", "step")
+    judge(kgate, status=0)

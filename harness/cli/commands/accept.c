@@ -14,6 +14,7 @@ static const cli_option options[] = {
     {"loosen", NULL, "allow limits to rise or to go away; needs --reason", false},
     {"reason", "TEXT", "why; it is kept with the loosened rules", false},
     {"metric", "NAME", "accept only this count", true},
+    {"steps", "RANGE", "the range that traces hold any number of (default ProfilerStep)", false},
     {0},
 };
 
@@ -26,6 +27,7 @@ static void print_change(const accept_change *change) {
     } else {
         gate_append_change(&(gate_change){change->metric, change->from, change->to}, change->metric,
                            &line);
+        text_format(&line, "%s%s", change->cause ? " " : "", change->cause ? change->cause : "");
     }
     terminal_print(change->loosens ? TONE_BAD : TONE_GOOD, change->loosens ? "looser " : "tighter");
     terminal_line(TONE_PLAIN, " %s: %s", change->title, text_string(&line));
@@ -103,7 +105,8 @@ static status accept_and_print(const cli_args *args, accept_request *request, fa
 
 static status run_accept(cli_args *args, failure *why) {
     run_record run = {0};
-    accept_request request = {&run, cli_value(args, "out"), cli_value(args, "reason")};
+    accept_request request = {&run, cli_value(args, "out"), cli_value(args, "reason"),
+                              cli_value(args, "steps")};
     bool has_reason = request.reason && request.reason[strspn(request.reason, " \t\r\n")];
     if (cli_flag(args, "loosen") && !has_reason) {
         return FAIL(why, STATUS_BAD_INPUT, "--loosen needs --reason TEXT, to say why");

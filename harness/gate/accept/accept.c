@@ -7,8 +7,10 @@
 #include "gate/accept/draft.h"
 #include "gate/defaults.h"
 #include "gate/figure.h"
+#include "gate/steps.h"
 #include "result/counting.h"
 #include "result/metric.h"
+#include "result/steps.h"
 
 typedef struct {
     const accept_request *request;
@@ -89,7 +91,10 @@ static status refresh_limit(accept_job *job, gate_rule *rule, const index_array 
     double count = NAN;
     TRY(read_highest(job, results, metric, rule->per, &count));
     const rule_limit *found = rule_find_limit(rule, &limit_kinds[LIMIT_MAX], metric);
-    if (found ? found->value == count : isnan(count)) {
+    const run_result *first = &job->view.run->results.items[results->items[0]];
+    const run_result *steps = steps_if_other_number(rule, job->view.run, first);
+    double outside = found && steps ? count_outside_steps(first, steps, metric) : NAN;
+    if (isnan(outside) && (found ? found->value == count : isnan(count))) {
         return STATUS_OK;
     }
     *changed = true;
@@ -99,18 +104,23 @@ static status refresh_limit(accept_job *job, gate_rule *rule, const index_array 
     }
     rule_limit *limit = &rule->limits.items[found - rule->limits.items];
     accept_change change = {NULL, metric, limit->value, count, !(count <= limit->value)};
+    if (!isnan(outside)) {
+        double before = rule_outside_steps(rule, metric);
+        change =
+            (accept_change){NULL, metric, before, outside, outside > before, "outside the steps"};
+    }
     rule->reason = change.loosens ? job->request->reason : rule->reason;
     limit->value = count;
     if (isnan(count)) {
         const rule_limit *end = rule->limits.items + --rule->limits.count;
         memmove(limit, limit + 1, (size_t)(end - limit) * sizeof *limit);
     }
-    return note_change(job, rule, &job->view.run->results.items[results->items[0]], change);
+    return change.from == change.to ? STATUS_OK : note_change(job, rule, first, change);
 }
 
 static status refresh_kernels(accept_job *job, rules_draft *draft, gate_rule *rule,
                               const run_result *result, bool *changed) {
-    kernel_counts now = {0};
+    named_counts now = {0};
     bool listed = result_lists_kernels(result);
     status outcome = listed
                          ? figure_read_kernels(result, &(figure_query){NULL, NULL, rule->per, true},
@@ -154,15 +164,21 @@ static status refresh(accept_job *job, rules_draft *draft, gate_rule *rule,
                       const index_array *results, bool *changed) {
     TRY(refresh_options(job, rule, results->items[0], changed));
     for (const metric_info *metric = metric_table; metric->name; metric++) {
-        if (is_wanted(job, metric)) {
+        /* Limits for two numbers of steps cannot share a rule. */
+        bool stale = rule_find_limit(rule, &limit_kinds[LIMIT_MAX], metric->name) &&
+                     metric->exact &&
+                     steps_if_other_number(rule, job->view.run,
+                                           &job->view.run->results.items[results->items[0]]);
+        if (is_wanted(job, metric) || stale) {
             TRY(refresh_limit(job, rule, results, metric->name, changed));
         }
     }
     for (size_t i = 0; rule->limits.count > 0 && i < results->count; i++) {
         job->covered[results->items[i]] = true;
     }
-    return refresh_kernels(job, draft, rule, &job->view.run->results.items[results->items[0]],
-                           changed);
+    const run_result *first = &job->view.run->results.items[results->items[0]];
+    TRY(steps_refresh(rule, job->view.run, first, job->request->steps, changed, job->why));
+    return refresh_kernels(job, draft, rule, first, changed);
 }
 
 static status refresh_selected(accept_job *job, rules_draft *draft, gate_rule *rule,
@@ -330,6 +346,18 @@ static status write_drafts(accept_job *job) {
     return STATUS_OK;
 }
 
+static status check_steps(const accept_request *request, failure *why) {
+    const run_record *run = request->run;
+    bool found = !request->steps;
+    for (size_t i = 0; !found && i < run->results.count; i++) {
+        found = !run->results.items[i].variant &&
+                string_equal(run->results.items[i].range, request->steps);
+    }
+    return found ? STATUS_OK
+                 : FAIL(why, STATUS_BAD_INPUT, "--steps: no workload of the run has a range '%s'",
+                        request->steps);
+}
+
 static status accept_all(accept_job *job) {
     const run_record *run = job->request->run;
     for (size_t i = 0; i < job->request->metrics.count; i++) {
@@ -340,6 +368,7 @@ static status accept_all(accept_job *job) {
                         job->request->metrics.items[i]);
         }
     }
+    TRY(check_steps(job->request, job->why));
     TRY(check_sound(run, job->why));
     if (run_mixes_gpus(run)) {
         return FAIL(job->why, STATUS_UNAVAILABLE,

@@ -9,6 +9,7 @@ typedef struct {
     const run_record *run;
     const char *out;      /* optional: one file for all, in place of those under baselines/ */
     const char *reason;   /* allows loosening, and is kept with the loosened rules; optional */
+    const char *steps;    /* optional: the range that a trace holds any number of */
     string_array metrics; /* none: every exact count */
 } accept_request;
 
@@ -18,7 +19,7 @@ typedef struct {
     const char *metric; /* optional */
     double from, to;    /* `to` is NaN for what is no longer measured */
     bool loosens;
-    const char *cause; /* with no metric: what happened to the rule */
+    const char *cause; /* with no metric, what happened to the rule; else optional detail */
 } accept_change;
 
 typedef struct {

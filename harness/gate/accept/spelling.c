@@ -139,12 +139,13 @@ static void append_params(text *yaml, const gate_rule *rule, int column) {
     flow_close(&map);
 }
 
-static void append_launched(text *yaml, const gate_rule *rule, int column) {
-    flow_map map = flow_open(yaml, "launched", column);
-    for (size_t i = 0; i < rule->kernels.count; i++) {
-        append_string(&map.item, rule->kernels.items[i].name);
+static void append_counts(text *yaml, const char *key, const named_count *counts, size_t length,
+                          int column) {
+    flow_map map = flow_open(yaml, key, column);
+    for (size_t i = 0; i < length; i++) {
+        append_string(&map.item, counts[i].name);
         text_append(&map.item, ": ");
-        append_number(&map.item, rule->kernels.items[i].count, 17);
+        append_number(&map.item, counts[i].count, 17);
         flow_add(&map);
     }
     flow_close(&map);
@@ -192,7 +193,11 @@ void rule_append_yaml(const gate_rule *rule, size_t column, const char *comments
     for (size_t i = 0; i < LIMIT_KINDS; i++) {
         append_limits(yaml, rule, &limit_kinds[i], at);
     }
+    if (rule->steps.name) {
+        append_counts(yaml, "steps", &rule->steps, 1, at);
+        append_counts(yaml, "outside_steps", rule->outside.items, rule->outside.count, at);
+    }
     if (rule->has_kernels) {
-        append_launched(yaml, rule, at);
+        append_counts(yaml, "launched", rule->kernels.items, rule->kernels.count, at);
     }
 }

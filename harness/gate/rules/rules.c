@@ -147,14 +147,42 @@ static status read_params(field_reader *reader, const map_field *field, gate_rul
     return STATUS_OK;
 }
 
-static status take_kernel_count(field_reader *reader, const map_field *field, gate_rule *rule) {
-    kernel_count kernel = {.name = pool_copy(reader->strings, field->key)};
-    if (!string_to_real(field->value->string, &kernel.count) || kernel.count < 0) {
+static status read_count(field_reader *reader, const map_field *field, named_count *named) {
+    named->name = pool_copy(reader->strings, field->key);
+    if (!string_to_real(field->value->string, &named->count) || named->count < 0) {
         return FAIL_AT(reader->why, reader->file, field->line,
                        "the count of %.80s must be a number", field->key);
     }
-    return kernel.name && ARRAY_APPEND(&rule->kernels, kernel) ? STATUS_OK
-                                                               : FAIL_MEMORY(reader->why);
+    return named->name ? STATUS_OK : FAIL_MEMORY(reader->why);
+}
+
+static status take_kernel_count(field_reader *reader, const map_field *field, gate_rule *rule) {
+    named_count *kernel = ARRAY_PUSH(&rule->kernels);
+    return kernel ? read_count(reader, field, kernel) : FAIL_MEMORY(reader->why);
+}
+
+static status take_steps(field_reader *reader, const map_field *field, gate_rule *rule) {
+    if (rule->steps.name) {
+        return FAIL_AT(reader->why, reader->file, field->line, "steps takes one range");
+    }
+    return read_count(reader, field, &rule->steps);
+}
+
+static status read_steps(field_reader *reader, const map_field *field, gate_rule *rule) {
+    return take_fields(reader, field, "a map such as {ProfilerStep: 6}", true, take_steps, rule);
+}
+
+static status take_outside(field_reader *reader, const map_field *field, gate_rule *rule) {
+    if (!metric_find(field->key)) {
+        return FAIL_AT(reader->why, reader->file, field->line, "unknown metric '%.80s'",
+                       field->key);
+    }
+    named_count *count = ARRAY_PUSH(&rule->outside);
+    return count ? read_count(reader, field, count) : FAIL_MEMORY(reader->why);
+}
+
+static status read_outside(field_reader *reader, const map_field *field, gate_rule *rule) {
+    return take_fields(reader, field, "a map of metrics to counts", true, take_outside, rule);
 }
 
 static status read_launched(field_reader *reader, const map_field *field, gate_rule *rule) {
@@ -217,6 +245,8 @@ static const struct {
     {"accepted", read_accepted},
     {"launched", read_launched},
     {"counted_with", read_counted_with},
+    {"steps", read_steps},
+    {"outside_steps", read_outside},
 };
 
 static status take_rule_field(field_reader *reader, const map_field *field, gate_rule *rule) {
@@ -359,6 +389,7 @@ void rule_free(gate_rule *rule) {
     ARRAY_FREE(&rule->params);
     ARRAY_FREE(&rule->limits);
     ARRAY_FREE(&rule->kernels);
+    ARRAY_FREE(&rule->outside);
 }
 
 void rule_set_free(rule_set *set) {
@@ -389,14 +420,23 @@ const rule_limit *rule_find_limit(const gate_rule *rule, const limit_kind *kind,
     return NULL;
 }
 
+double rule_outside_steps(const gate_rule *rule, const char *metric) {
+    for (size_t i = 0; i < rule->outside.count; i++) {
+        if (string_equal(rule->outside.items[i].name, metric)) {
+            return rule->outside.items[i].count;
+        }
+    }
+    return 0;
+}
+
 const char *rule_per_name(rule_per per) {
     return per_names[per == PER_UNSAID ? 0 : per - PER_INSTANCE];
 }
 
 static int compare_kernel_names(const void *a, const void *b) {
-    return strcmp(((const kernel_count *)a)->name, ((const kernel_count *)b)->name);
+    return strcmp(((const named_count *)a)->name, ((const named_count *)b)->name);
 }
 
-void kernel_counts_sort(kernel_counts *counts) {
+void kernel_counts_sort(named_counts *counts) {
     ARRAY_SORT(counts, compare_kernel_names);
 }

@@ -30,12 +30,12 @@ typedef struct {
 typedef enum { PER_UNSAID, PER_INSTANCE, PER_MEDIAN, PER_TOTAL } rule_per;
 
 typedef struct {
-    const char *name; /* shortened, as demangle_append_short() gives it */
+    const char *name; /* a kernel's is shortened, as demangle_append_short() gives it */
     double count;
-} kernel_count;
+} named_count;
 
-/* Sorted by name, each name once. */
-typedef ARRAY(kernel_count) kernel_counts;
+/* Each name once. Kernels are sorted by name. */
+typedef ARRAY(named_count) named_counts;
 
 #define ANY_RANK (-2)
 
@@ -46,7 +46,11 @@ typedef struct {
     const char *kernel, *reason; /* optional */
     const char *counted_with;    /* optional: the accepted run's counting_options() */
     ARRAY(rule_limit) limits;
-    kernel_counts kernels; /* what the accepted run launched; only to explain a breach */
+    named_counts kernels; /* what the accepted run launched; only to explain a breach */
+    /* For the whole of a trace: its step range, how many steps the limits are for, and the counts
+     * outside them, which hold for any number. The name is optional. */
+    named_count steps;
+    named_counts outside; /* by metric; 0 where absent */
     const char *file;
     source_span span;
     int line;
@@ -79,7 +83,8 @@ const document_node *rules_list_node(const yaml_document *document);
 /* NULL when the rule has none. */
 const rule_limit *rule_find_limit(const gate_rule *rule, const limit_kind *kind,
                                   const char *metric);
+double rule_outside_steps(const gate_rule *rule, const char *metric);
 const char *rule_per_name(rule_per per);
-void kernel_counts_sort(kernel_counts *counts);
+void kernel_counts_sort(named_counts *counts);
 
 #endif
