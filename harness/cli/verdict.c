@@ -49,7 +49,9 @@ static void print_check(const gate_check *check, name_table *seen) {
 static void print_result(const gate_check *first, const gate_check *end, bool verbose) {
     static const char *const labels[] = {"FAIL", "UNKNOWN", "WARN", "PASS"};
     terminal_print(tones[first->state], "%s ", labels[first->state]);
-    terminal_line(TONE_STRONG, "%s", first->title);
+    terminal_print(TONE_STRONG, "%s", first->title);
+    terminal_line(TONE_FAINT, "%s%s", first->innermost ? ", around " : "",
+                  first->innermost ? first->innermost : "");
     name_table seen = {0};
     /* One loss of data leaves every limit unjudged, and the first check names it. */
     size_t most = first->state == CHECK_UNKNOWN ? 2 : MOST_CHECKS_OF_A_RESULT;

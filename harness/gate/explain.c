@@ -20,6 +20,9 @@ static int compare_changes(const void *first, const void *second) {
     if (size_of(a) != size_of(b)) {
         return size_of(a) > size_of(b) ? -1 : 1;
     }
+    if (a->host_ns != b->host_ns) {
+        return a->host_ns < b->host_ns ? -1 : 1;
+    }
     bool a_fell = a->after < a->before;
     bool b_fell = b->after < b->before;
     return a_fell != b_fell ? a_fell - b_fell : strcmp(a->name, b->name);
@@ -143,18 +146,13 @@ static status explain_ranges(gate_judgement *judge, const limit_kind *kind,
     const run_result *breached = &judge->run->results.items[check->result];
     for (size_t i = 0; i < judge->run->results.count; i++) {
         const run_result *range = &judge->run->results.items[i];
-        if (i == check->result || !range->range || range->rank != breached->rank ||
-            judge->view.subject_of[i] != judge->view.subject_of[check->result] ||
-            !string_equal(range->variant, breached->variant) ||
-            !key_values_equal(&range->params, &breached->params)) {
+        if (!result_can_enclose(breached, range)) {
             continue;
         }
-        gate_change change = {range->range, NAN, NAN};
+        const result_metric *open = result_find_metric(range, "host_time_ns");
+        gate_change change = {range->range, NAN, NAN, i, open ? open->value : 0};
         TRY(read_range(judge, kind, *query, check->result, i, &change));
-        /* A run does not say which ranges lie inside another, only that all lie in the whole. */
-        if (!breached->range || !isnan(change.before)) {
-            add_change(judge, &check->ranges, change);
-        }
+        add_change(judge, &check->ranges, change);
     }
     keep_largest(judge, &check->ranges);
     return STATUS_OK;
@@ -163,6 +161,8 @@ static status explain_ranges(gate_judgement *judge, const limit_kind *kind,
 status judge_explain(gate_judgement *judge, const limit_kind *kind, const figure_query *query,
                      gate_check *check) {
     if (judge->explained++ >= MOST_EXPLAINED) {
+        /* Those with an explanation go first. */
+        judge->contexts[check->result].enclosed = MOST_CHANGES;
         return STATUS_OK;
     }
     TRY(explain_kernels(judge, kind, *query, check));

@@ -313,6 +313,7 @@ static status judge_everything(gate_judgement *judge) {
     if (judge->request->against) {
         advise_on_against(judge);
     }
+    judge_find_innermost(judge);
     TRY(judge_conclude(judge));
     /* Accepting is refused for a run that is not sound, and for one that breaches. */
     if (sound && judge->outcome->verdict != GATE_FAIL) {

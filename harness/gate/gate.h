@@ -17,6 +17,8 @@ typedef enum { LEVEL_FAIL, LEVEL_WARN } gate_level;
 typedef struct {
     const char *name;     /* as people read it: a kernel's is demangled */
     double before, after; /* `before` is NaN when nothing says what it was */
+    size_t result;        /* a range's index in the run */
+    double host_ns; /* how long a range was open: of two that changed alike, the inner is shorter */
 } gate_change;
 
 typedef ARRAY(gate_change) gate_changes;
@@ -45,7 +47,9 @@ typedef struct {
     const char *file;                      /* optional: where the rule is */
     int line;
     gate_changes kernels, ranges; /* for a breach, largest change first */
-    const char *accept;           /* optional: the command that accepts the breach */
+    size_t enclosed;       /* how many breached ranges lie in its result; the fewest come first */
+    const char *innermost; /* optional: the title of the innermost of those */
+    const char *accept;    /* optional: the command that accepts the breach */
 } gate_check;
 
 /* A rule, or a skipped suite, that has nothing to say about this run. */
@@ -62,7 +66,7 @@ typedef struct {
     gate_verdict verdict;
     size_t counts[CHECK_STATES];
     bool suspect;             /* the night looks worse than its history, and awaits a second run */
-    ARRAY(gate_check) checks; /* worst first */
+    ARRAY(gate_check) checks; /* worst first, but a range before those around it */
     ARRAY(gate_unapplied) unapplied;
     string_array files; /* the rule files that were read */
     string_array notes; /* advice, such as the command that makes a missing accepted file */

@@ -141,6 +141,9 @@ static int compare_checks(const void *first, const void *second) {
     if (a->state != b->state) {
         return a->state < b->state ? -1 : 1;
     }
+    if (a->enclosed != b->enclosed) {
+        return a->enclosed < b->enclosed ? -1 : 1;
+    }
     if (a->excess != b->excess) {
         return a->excess > b->excess ? -1 : 1;
     }

@@ -11,6 +11,8 @@ typedef struct {
     const run_result *against; /* optional: its counterpart in the --against run */
     bool improved;             /* some count is below its accepted limit */
     bool counted_otherwise;    /* in a subject's first result: that has been reported */
+    bool breached;
+    size_t enclosed; /* as in gate_check */
 } result_context;
 
 typedef struct {
@@ -54,6 +56,10 @@ status judge_limit(gate_judgement *judge, const gate_rule *rule, const rule_limi
 /* Gives a breach the kernels and ranges that changed. */
 status judge_explain(gate_judgement *judge, const limit_kind *kind, const figure_query *query,
                      gate_check *check);
+/* Whether `outer` holds enough of every count, kernel and of host time to have `inner` in it. */
+bool result_can_enclose(const run_result *outer, const run_result *inner);
+/* Tells each breach about the breached ranges within it. */
+void judge_find_innermost(gate_judgement *judge);
 /* Adds the checks of the run against its earlier nights. */
 status judge_history(gate_judgement *judge);
 

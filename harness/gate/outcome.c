@@ -105,6 +105,7 @@ static json_t *check_json(const gate_check *check) {
     json_put(object, "file", json_from_string(check->file));
     json_put(object, "line", line_json(check->line));
     json_put(object, "ranges", changes_json(&check->ranges));
+    json_put(object, "innermost", json_from_string(check->innermost));
     json_put(object, "kernels", changes_json(&check->kernels));
     json_put(object, "accept", json_from_string(check->accept));
     return object;

@@ -121,3 +121,27 @@ def test_only_a_declared_range_may_repeat(kgate):
     assert "no workload" in kgate.refuses("accept", "--steps", "stop")
     kgate("accept", 1, "--steps", "step")
     judge(kgate, status=0)
+
+
+def test_the_innermost_range_leads(kgate):
+    def step(*more):
+        return [("forward", ["embed", ("block", ["gemm", ("norm", ["rms", *more])])]), STEP[1]]
+
+    import_steps(kgate, [step()] * 2)
+    kgate("accept")
+    import_steps(kgate, [step("cast")] * 2)
+    failed = [c for c in checks(judge(kgate, status=1), "fail") if c["metric"] == "kernels"]
+    inside_out = ["norm", "block", "forward", "step"]
+    assert [c["name"] for c in failed] == [*(f"train/{name}" for name in inside_out), "train"]
+    assert [c["innermost"] for c in failed] == [None, *["train/norm"] * 4]
+    for depth, check in enumerate(failed):
+        assert [entry["name"] for entry in check["ranges"]] == inside_out[:depth]
+    assert "FAIL train/step, around train/norm" in kgate("gate", status=1).stdout
+
+
+def test_a_neighbour_is_not_listed_as_inside(kgate):
+    import_steps(kgate, [STEP])
+    kgate("accept")
+    import_steps(kgate, [[("forward", ["gemm", "a", "b"]), WORSE[1]]])
+    failed = {c["name"]: c for c in checks(judge(kgate, status=1), "fail")}
+    assert failed["train/forward"]["ranges"] == failed["train/loss"]["ranges"] == []
