@@ -79,6 +79,21 @@ static void warn_about_runs(run_changes *changes) {
     }
 }
 
+static void warn_outside_steps(run_changes *changes, const run_result *before,
+                               const run_result *after) {
+    const run_result *steps_before = run_find_steps(changes->before, before, USUAL_STEP_RANGE);
+    const run_result *steps_after = run_find_steps(changes->after, after, USUAL_STEP_RANGE);
+    for (size_t i = 0; i < after->metrics.count; i++) {
+        const char *metric = after->metrics.items[i].name;
+        double from = count_outside_steps(before, steps_before, metric);
+        double to = count_outside_steps(after, steps_after, metric);
+        if (from < to || from > to) {
+            warn(changes, "outside the steps of %s, %s went from %.0f to %.0f", after->subject,
+                 metric, from, to);
+        }
+    }
+}
+
 static status add_pair(const pairing *pairs, const run_result *before, const run_result *after) {
     run_changes *changes = pairs->changes;
     if (before && after && !key_values_equal(&before->params, &after->params)) {
@@ -91,6 +106,7 @@ static status add_pair(const pairing *pairs, const run_result *before, const run
         warn(changes,
              "the traces of %s have different numbers of steps, so only their ranges are compared",
              after->subject);
+        warn_outside_steps(changes, before, after);
         return STATUS_OK;
     }
     changes->compared += before && after;

@@ -110,6 +110,7 @@ def test_fewer_steps_hide_no_rise(kgate):
     failed = {(c["name"], c["metric"]): c for c in checks(judge(kgate, status=1), "fail")}
     assert (failed["train", "kernels"]["value"], failed["train", "kernels"]["limit"]) == (2, 1)
     assert "train: kernels 1 -> 2 (+1) outside the steps" in kgate("accept", status=1).stdout
+    assert "steps of train, kernels went from 1 to 2" in kgate("compare", 1, 3).stderr
 
 
 def test_only_a_declared_range_may_repeat(kgate):
