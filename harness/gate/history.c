@@ -217,6 +217,49 @@ static void judge_vanished(night_trial *trial, size_t index) {
     }
 }
 
+/* The night of its tenth newest point; 0 unless it is a noisy figure that the gate follows. */
+static size_t steady_since(const metric_series *series) {
+    size_t count = series->points.count;
+    bool followed = !series->exact && is_followed(series->metric) && count >= NIGHTLY_FEWEST;
+    return followed ? series->points.items[count - NIGHTLY_FEWEST].run->night + 1 : 0;
+}
+
+/* A result that a workload gave on each of its last nights must not go unseen either. Where counts
+ * were accepted, their rules say which results there should be. */
+static void judge_absent(night_trial *trial, size_t subject) {
+    gate_judgement *judge = trial->judge;
+    const run_record *run = judge->run;
+    const char *name = NULL;
+    for (size_t i = 0; i < run->results.count; i++) {
+        if (judge->view.subject_of[i] == subject && judge->contexts[i].accepted) {
+            return;
+        }
+        name = judge->view.subject_of[i] == subject ? run->results.items[i].subject : name;
+    }
+    const metric_series *all = trial->past.series.items;
+    size_t newest = 0;
+    for (size_t i = 0; i < trial->past.series.count; i++) {
+        size_t since = string_equal(all[i].subject, name) ? steady_since(&all[i]) : 0;
+        newest = since > newest ? since : newest;
+    }
+    const metric_series *reported = NULL;
+    for (size_t i = 0; newest > 0 && i < trial->past.series.count; i++) {
+        bool seen = !string_equal(all[i].subject, name) || steady_since(&all[i]) != newest ||
+                    (reported && series_order_of_results(reported, &all[i]) == 0);
+        for (size_t j = 0; !seen && j < run->results.count; j++) {
+            seen = continues(&all[i], &run->results.items[j]);
+        }
+        if (!seen) {
+            reported = &all[i];
+            gate_check check = judge_new_check(judge, "history", NO_RESULT, NULL);
+            check.name = judge_format(judge, "%s", all[i].name);
+            check.title = judge_format(judge, "%s", all[i].title);
+            check.message = "it was measured on earlier nights, but not in this run";
+            judge_add(judge, &check);
+        }
+    }
+}
+
 static status check_second_run(gate_judgement *judge) {
     const run_record *run = judge->run;
     const run_record *second = judge->request->confirm;
@@ -249,6 +292,7 @@ status judge_history(gate_judgement *judge) {
     series_query query = {.branch = request->branch,
                           .like = judge->run,
                           .counted_alike = true,
+                          .with_absent = true,
                           .before = judge->run,
                           .except = request->confirm,
                           .last = NIGHTLY_CREEP_WINDOW};
@@ -260,6 +304,11 @@ status judge_history(gate_judgement *judge) {
             if (trial.past.series.count > 0) {
                 judge_vanished(&trial, i);
             }
+        }
+    }
+    for (size_t i = 0; outcome == STATUS_OK && i < judge->view.subjects.count; i++) {
+        if (judge->run->complete && !judge->view.subjects.items[i].suite) {
+            judge_absent(&trial, i);
         }
     }
     if (outcome == STATUS_OK) {

@@ -39,6 +39,7 @@ typedef struct {
     const char *branch;
     const run_record *like;    /* only this run's device, size and results */
     bool counted_alike;        /* with `like`: only runs with its --skip, --ignore and so on */
+    bool with_absent;          /* with `like`: also the results of its workloads that it lacks */
     const run_record *before;  /* only nights before this run or group */
     const run_record *through; /* only nights up to this run or group, and itself */
     const run_record *except;  /* not this run or group */

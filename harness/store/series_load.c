@@ -32,7 +32,7 @@ typedef struct {
     series_set *set;
     const char *below; /* optional: the pattern for query->and_below */
     name_table devices, track_keys;
-    name_table liked;           /* the names of the results of query->like */
+    name_table liked; /* the names of the results of query->like, and perhaps of its subjects */
     ARRAY(result_track) tracks; /* by the id of their key, less 1 */
 } series_loader;
 
@@ -44,11 +44,13 @@ static name_id intern(series_loader *loader, name_table *table, const void *byte
     return id;
 }
 
-static bool is_wanted(const series_loader *loader, const char *name) {
+static bool is_wanted(const series_loader *loader, const char *name, const char *subject) {
     const series_query *query = loader->query;
     return (!query->match || glob_match_levels(query->match, name) ||
             (loader->below && glob_match_levels(loader->below, name))) &&
-           (!query->like || names_find(&loader->liked, name, strlen(name)) != NO_NAME);
+           (!query->like || names_find(&loader->liked, name, strlen(name)) != NO_NAME ||
+            (query->with_absent && subject &&
+             names_find(&loader->liked, subject, strlen(subject)) != NO_NAME));
 }
 
 /* The series of a track share its strings and its parameters, which all live in the set's pool. */
@@ -58,7 +60,9 @@ static void describe_track(series_loader *loader, const run_summary *run, result
         loader->store,
         "SELECT name, subject, variant, range_name, params, rank FROM benchmarks WHERE id = ?",
         DB_VALUES(db_integer(track->benchmark)));
-    if (!db_next(loader->store, row) || !is_wanted(loader, db_read_text(row, 0))) {
+    if (!db_next(loader->store, row) ||
+        !is_wanted(loader, db_read_text(row, 0),
+                   db_is_null(row, 2) ? db_read_text(row, 1) : NULL)) {
         return;
     }
     key_values params = {0};
@@ -232,6 +236,10 @@ static void note_liked(series_loader *loader) {
     }
     for (size_t i = 0; i < like->results.count; i++) {
         const char *name = like->results.items[i].name;
+        intern(loader, &loader->liked, name, strlen(name));
+    }
+    for (size_t i = 0; loader->query->with_absent && i < like->subjects.count; i++) {
+        const char *name = like->subjects.items[i].name;
         intern(loader, &loader->liked, name, strlen(name));
     }
 }

@@ -146,3 +146,14 @@ def test_a_neighbour_is_not_listed_as_inside(kgate):
     import_steps(kgate, [[("forward", ["gemm", "a", "b"]), WORSE[1]]])
     failed = {c["name"]: c for c in checks(judge(kgate, status=1), "fail")}
     assert failed["train/forward"]["ranges"] == failed["train/loss"]["ranges"] == []
+
+
+def test_history_misses_a_vanished_result_for_one_night(kgate):
+    steady = {"serve/chat": {"latency_ns": 5}, "serve/code": {"latency_ns": 7}}
+    for night in range(21):
+        rare = {"serve/collect": {"latency_ns": 1}} if night % 2 == 0 else {}
+        add_run(kgate, steady | rare, source="import")
+    add_run(kgate, {"serve/chat": {"latency_ns": 5}}, source="import")
+    assert only(judge(kgate, "--history", status=3), "unknown")["name"] == "serve/code"
+    add_run(kgate, {"serve/chat": {"latency_ns": 5}}, source="import")
+    judge(kgate, "--history", status=0)
