@@ -40,7 +40,8 @@ status export_json(json_t *document, size_t entries, text *out, failure *why) {
     }
     text_format(out, "%s\n", json);
     free(json);
-    return entries > 0 ? STATUS_OK
-                       : FAIL(why, STATUS_UNAVAILABLE,
-                              "the run has no whole result with a figure that this format holds");
+    return entries > 0
+               ? STATUS_OK
+               : FAIL(why, STATUS_UNAVAILABLE,
+                      "the run has no complete result with a figure that this format holds");
 }

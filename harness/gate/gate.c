@@ -262,6 +262,14 @@ static void advise_accepting(gate_judgement *judge) {
         return;
     }
     const view_subject *subject = &judge->view.subjects.items[judge->view.subject_of[first]];
+    if (!covered && !subject->suite && judge->outcome->files.count == 0) {
+        judge_add_note(
+            judge,
+            judge_format(judge,
+                         "if %s is a new trace of a workload that you accepted, give it that "
+                         "workload's --name; baselines/ is looked for in the current folder",
+                         subject->name));
+    }
     const char *which = !covered ? "this run" : judge->contexts[first].title;
     judge_add_note(
         judge,
@@ -272,7 +280,23 @@ static void advise_accepting(gate_judgement *judge) {
                      judge_accept_command(judge, NULL, false)));
 }
 
+static bool uses_against(const gate_judgement *judge) {
+    for (size_t i = 0; i < judge->rules.rules.count; i++) {
+        const gate_rule *rule = &judge->rules.rules.items[i];
+        for (size_t j = 0; judge->reach[i] == RULE_APPLIES && j < rule->limits.count; j++) {
+            if (rule->limits.items[j].kind->origin == FROM_OTHER_RUN) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static void advise_on_against(gate_judgement *judge) {
+    if (!uses_against(judge)) {
+        judge_add_note(judge, "nothing was judged against the --against run: that takes a rule "
+                              "with max_increase or max_decrease");
+    }
     const run_record *run = judge->run;
     const run_record *against = judge->request->against;
     const char *caveat = judge_against_caveat(judge);

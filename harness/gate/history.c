@@ -168,6 +168,10 @@ static status judge_figures(night_trial *trial) {
             most_nights = series.count > most_nights ? series.count : most_nights;
         }
     }
+    if (trial->figures.count == 0) {
+        judge_add_note(
+            judge, "--history judged nothing: the run has no times, and no counts without a rule");
+    }
     if (young > 0) {
         const char *branch = judge->request->branch;
         gate_check check = judge_new_check(judge, "history", NO_RESULT, NULL);

@@ -157,3 +157,13 @@ def test_history_misses_a_vanished_result_for_one_night(kgate):
     assert only(judge(kgate, "--history", status=3), "unknown")["name"] == "serve/code"
     add_run(kgate, {"serve/chat": {"latency_ns": 5}}, source="import")
     judge(kgate, "--history", status=0)
+
+
+def test_the_gate_says_what_it_did_not_use(kgate):
+    for _ in range(2):
+        add_run(kgate, {"a/v": {"kernels": 1}})
+    kgate("accept")
+    assert "nothing was judged against" in judge(kgate, "--against", 1, status=0)["notes"][0]
+    assert "--history judged nothing" in judge(kgate, "--history", status=0)["notes"][0]
+    import_steps(kgate, [STEP])
+    assert "that workload's --name" in judge(kgate, status=3)["notes"][0]

@@ -93,7 +93,7 @@ static status check_series(const series_set *set, const series_query *query, con
     }
     if (set->series.count == 0) {
         return FAIL(why, query->match || query->branch ? STATUS_BAD_INPUT : STATUS_UNAVAILABLE,
-                    "no whole result is stored%s%s%s%s", query->match ? " under the name " : "",
+                    "no complete result is stored%s%s%s%s", query->match ? " under the name " : "",
                     query->match ? query->match : "", query->branch ? " for the branch " : "",
                     query->branch ? query->branch : "");
     }
