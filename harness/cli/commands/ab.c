@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "cli/ab_job.h"
 #include "cli/storing.h"
+#include "result/counting.h"
 
 static const cli_option options[] = {
     {"name", "WORKLOAD", "the name of both sides' results (default: ab)"},
@@ -23,7 +24,6 @@ static const cli_option options[] = {
 };
 
 static const char *const suite_options[] = {"device", "size", "set", NULL};
-static const char *const counting_options[] = {"threads", "skip", "fold", "ignore", NULL};
 static const char *const command_options[] = {
     "name", "range", "prepare", "check-with", "no-counts", "commit", "branch", "trace-out", NULL};
 
@@ -75,7 +75,7 @@ static status pass_on(ab_job *job, const char *const *names, string_array *words
 
 static status read_builds(ab_job *job, failure *why) {
     TRY(pass_on(job, suite_options, &job->builds.options, why));
-    TRY(pass_on(job, counting_options, &job->builds.counting, why));
+    TRY(pass_on(job, counting_settings, &job->builds.counting, why));
     return builds_find(&job->builds, job->suite, job->operands, why);
 }
 
