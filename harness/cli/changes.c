@@ -181,8 +181,9 @@ static status print_section(const run_changes *changes, changes_view view,
     } else if (section->when_empty) {
         terminal_line(TONE_PLAIN, "%s", "");
         terminal_line(TONE_PLAIN, "%s",
-                      changes->compared > 0 ? section->when_empty
-                                            : "The runs have no result in common.");
+                      changes->compared == 0 ? "The runs have no result in common."
+                      : changes->counted     ? section->when_empty
+                                             : "No count was measured in both runs.");
     }
     TRY(table_print(&rows.table, why));
     if (rows.hidden > 0) {

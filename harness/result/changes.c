@@ -1,6 +1,7 @@
 /* Pairing the results of two runs. */
 #include "result/changes.h"
 
+#include "result/metric.h"
 #include "result/order.h"
 #include "result/steps.h"
 
@@ -110,6 +111,11 @@ static status add_pair(const pairing *pairs, const run_result *before, const run
         return STATUS_OK;
     }
     changes->compared += before && after;
+    for (const metric_info *metric = metric_table;
+         before && after && !changes->counted && metric->name; metric++) {
+        changes->counted = metric->exact && result_find_metric(before, metric->name) &&
+                           result_find_metric(after, metric->name);
+    }
     result_change change;
     status outcome = changes_between_results(before, after, pairs->with_times, &change, pairs->why);
     if (outcome == STATUS_OK && change.kind != CHANGE_NONE) {

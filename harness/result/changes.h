@@ -41,6 +41,7 @@ typedef struct {
     const run_record *before, *after;
     ARRAY(result_change) results; /* those that differ, worst first */
     size_t compared;              /* results that both runs have */
+    bool counted;                 /* some count is in both results of a pair */
     string_array warnings;        /* device, size, parameters, tracing or completeness differ */
     pool strings;
 } run_changes;

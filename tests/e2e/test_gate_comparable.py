@@ -167,3 +167,11 @@ def test_the_gate_says_what_it_did_not_use(kgate):
     assert "--history judged nothing" in judge(kgate, "--history", status=0)["notes"][0]
     import_steps(kgate, [STEP])
     assert "that workload's --name" in judge(kgate, status=3)["notes"][0]
+
+
+def test_counts_that_were_not_taken_are_not_called_unchanged(kgate):
+    for metrics in ({"latency_ns": 1}, {"kernels": 1}):
+        add_run(kgate, {"a/v": metrics})
+        add_run(kgate, {"a/v": metrics})
+    assert "No count was measured" in kgate("compare", 1, 2).stdout
+    assert "No count changed" in kgate("compare", 3, 4).stdout
