@@ -253,7 +253,7 @@ status figure_read_kernels(const run_result *result, const figure_query *query, 
             }
         }
     }
-    kernel_counts_sort(counts);
+    named_counts_sort(counts);
     size_t kept = 0;
     bool enough_memory = true;
     for (size_t i = 0; i < counts->count;) {

@@ -188,7 +188,7 @@ static status read_outside(field_reader *reader, const map_field *field, gate_ru
 static status read_launched(field_reader *reader, const map_field *field, gate_rule *rule) {
     rule->has_kernels = true;
     TRY(take_fields(reader, field, "a map of kernels to counts", true, take_kernel_count, rule));
-    kernel_counts_sort(&rule->kernels);
+    named_counts_sort(&rule->kernels);
     return STATUS_OK;
 }
 
@@ -385,21 +385,6 @@ status rules_read(const char *path, rule_set *set, failure *why) {
     return outcome;
 }
 
-void rule_free(gate_rule *rule) {
-    ARRAY_FREE(&rule->params);
-    ARRAY_FREE(&rule->limits);
-    ARRAY_FREE(&rule->kernels);
-    ARRAY_FREE(&rule->outside);
-}
-
-void rule_set_free(rule_set *set) {
-    for (size_t i = 0; i < set->rules.count; i++) {
-        rule_free(&set->rules.items[i]);
-    }
-    ARRAY_FREE(&set->rules);
-    pool_free(&set->strings);
-}
-
 const document_node *rules_list_node(const yaml_document *document) {
     for (size_t i = 0; i < document->root->count; i += 2) {
         if (word_equal(document->root->children[i]->string, "rules")) {
@@ -409,34 +394,6 @@ const document_node *rules_list_node(const yaml_document *document) {
     return NULL;
 }
 
-const rule_limit *rule_find_limit(const gate_rule *rule, const limit_kind *kind,
-                                  const char *metric) {
-    for (size_t i = 0; i < rule->limits.count; i++) {
-        const rule_limit *limit = &rule->limits.items[i];
-        if (limit->kind == kind && word_equal(limit->metric, metric)) {
-            return limit;
-        }
-    }
-    return NULL;
-}
-
-double rule_outside_steps(const gate_rule *rule, const char *metric) {
-    for (size_t i = 0; i < rule->outside.count; i++) {
-        if (string_equal(rule->outside.items[i].name, metric)) {
-            return rule->outside.items[i].count;
-        }
-    }
-    return 0;
-}
-
 const char *rule_per_name(rule_per per) {
     return per_names[per == PER_UNSAID ? 0 : per - PER_INSTANCE];
-}
-
-static int compare_kernel_names(const void *a, const void *b) {
-    return strcmp(((const named_count *)a)->name, ((const named_count *)b)->name);
-}
-
-void kernel_counts_sort(named_counts *counts) {
-    ARRAY_SORT(counts, compare_kernel_names);
 }

@@ -85,6 +85,6 @@ const rule_limit *rule_find_limit(const gate_rule *rule, const limit_kind *kind,
                                   const char *metric);
 double rule_outside_steps(const gate_rule *rule, const char *metric);
 const char *rule_per_name(rule_per per);
-void kernel_counts_sort(named_counts *counts);
+void named_counts_sort(named_counts *counts);
 
 #endif
