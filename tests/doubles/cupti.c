@@ -111,6 +111,9 @@ CUptiResult cuptiEnableDomain(uint32_t enable, CUpti_SubscriberHandle subscriber
                               CUpti_CallbackDomain domain) {
     require(subscriber == (CUpti_SubscriberHandle)&notify, "that is no subscriber");
     hears_state |= enable && domain == CUPTI_CB_DOMAIN_STATE;
+    for (uint32_t id = 0; domain != CUPTI_CB_DOMAIN_STATE && id < MOST_CALLS; id++) {
+        facts_of(domain, id)->watched = enable;
+    }
     return CUPTI_SUCCESS;
 }
 
@@ -230,7 +233,8 @@ static void settle(held_buffer *held, bool finished) {
 static void deliver(bool all) {
     size_t kept = 0;
     for (size_t i = 0; i < buffer_count; i++) {
-        if (buffers[i].unfinished && !all) {
+        bool spare = buffers[i].used == 0 && switch_value("keeps-spare");
+        if ((buffers[i].unfinished || spare) && !all) {
             buffers[kept++] = buffers[i];
             continue;
         }
@@ -238,16 +242,6 @@ static void deliver(bool all) {
         complete(NULL, 0, buffers[i].bytes, buffers[i].size, buffers[i].used);
     }
     buffer_count = kept;
-}
-
-CUptiResult cuptiActivityFlushAll(uint32_t flag) {
-    require_subscriber();
-    pthread_mutex_lock(&lock);
-    require(!forced, "a forced flush must be the last");
-    forced = flag & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED;
-    deliver(forced);
-    pthread_mutex_unlock(&lock);
-    return CUPTI_SUCCESS;
 }
 
 static held_buffer *buffer_with_room(size_t bytes) {
@@ -265,6 +259,19 @@ static held_buffer *buffer_with_room(size_t bytes) {
     require(!comes_zeroed || !(fresh.bytes[0] | fresh.bytes[fresh.size - 1]), "zero each buffer");
     buffers[buffer_count] = fresh;
     return &buffers[buffer_count++];
+}
+
+CUptiResult cuptiActivityFlushAll(uint32_t flag) {
+    require_subscriber();
+    pthread_mutex_lock(&lock);
+    require(!forced, "a forced flush must be the last");
+    forced = flag & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED;
+    deliver(forced);
+    if (!forced && switch_value("-spare")) {
+        buffer_with_room(1);
+    }
+    pthread_mutex_unlock(&lock);
+    return CUPTI_SUCCESS;
 }
 
 static void fail_fatally(void) {

@@ -10,6 +10,8 @@
  *     fatal=N        fail fatally at the N-th record
  *     version=N      report that API version
  *     no-clock       refuse the collector's clock, and stamp with CLOCK_REALTIME
+ *     keeps-spare    leave each ordinary flush with an empty buffer, which the next does not return
+ *     renews-spare   likewise, but the next returns it and takes another
  */
 #ifndef KGATE_TESTS_DOUBLES_CUPTI_FEED_H
 #define KGATE_TESTS_DOUBLES_CUPTI_FEED_H

@@ -23,6 +23,8 @@ from acting import (
 from driver import result
 
 needs_nvtx = pytest.mark.skipif(not importlib.util.find_spec("nvtx"), reason="needs PyPI's nvtx")
+# CUPTI does not say whether it holds an empty buffer between flushes.
+any_spare = pytest.mark.parametrize("spare", ["", "keeps-spare", "renews-spare"])
 
 
 @pytest.fixture(autouse=True)
@@ -254,11 +256,21 @@ class TestGpuWork:
         run = record(kgate, "gpu.kernel=k fork push=child pop exit=0 end gpu.sync")
         assert run["complete"] and counts(run)["kernels"] == 1 and instances(run) == {"child": 1}
 
-    def test_a_worker_that_is_killed_when_idle_has_lost_nothing(self, kgate):
+    @any_spare
+    def test_a_worker_that_is_killed_when_idle_has_lost_nothing(self, kgate, spare):
+        kgate.env["CUPTI_DOUBLE"] = spare
         kgate.write("idle.py", WAITS_UNTIL_WHOLE)
         work = "ACTOR repeat=100 gpu.kernel=k end gpu.sync touch=up await=never"
         run = shell(kgate, f"{work} & ACTOR await=up; {sys.executable} idle.py $!; kill -9 $!")
         assert run["complete"] and counts(run)["kernels"] == 100
+
+    @any_spare
+    def test_a_copy_after_an_idle_spell_is_missed(self, kgate, spare):
+        kgate.env["CUPTI_DOUBLE"] = spare
+        kgate.write("idle.py", WAITS_UNTIL_WHOLE)
+        work = "ACTOR gpu.kernel=k gpu.sync touch=up await=go gpu.upload=8 _exit"
+        run = shell(kgate, f"{work} & ACTOR await=up; {sys.executable} idle.py $!; touch go; wait")
+        assert not run["complete"] and "ended before its last GPU records" in warnings(run)
 
     @pytest.mark.parametrize(
         ("script", "switches", "cause"),
@@ -313,8 +325,9 @@ DRIVE = ["--ready", "test -e up", "--load", f"{ACTOR_WORD} touch=go await=done"]
 
 @traces
 class TestServers:
-    def test_only_the_load_counts(self, kgate):
-        run = record(kgate, SERVER, *DRIVE)
+    @any_spare
+    def test_only_the_load_counts(self, kgate, spare):
+        run = record(kgate, SERVER, *DRIVE, env={"CUPTI_DOUBLE": spare})
         assert run["complete"] and instances(run)["step"] == 4
         assert (counts(run)["kernels"], counts(run)["host_syncs"]) == (4, 4)
 

@@ -14,11 +14,11 @@ enum { BUFFER_BYTES = 1024 * 1024, SPARE_BYTES = 64 * 1024, SPARE_COUNT = 16 };
 
 typedef struct lent_buffer {
     struct lent_buffer *next;
-    int64_t lent_ns;
+    int64_t empty_ns; /* when it was last known to be empty */
     _Alignas(8) uint8_t bytes[BUFFER_BYTES];
 } lent_buffer;
 
-/* Everything before `time_ns` is in once `launch` is, and no older buffer is still out. */
+/* Everything before `time_ns` is in once `launch` is, and no older record is still out. */
 typedef struct {
     int64_t time_ns;
     uint32_t launch;
@@ -27,9 +27,10 @@ typedef struct {
 
 static const cupti_functions *cupti;
 static const char *dump_folder;
-static atomic_bool disowned, ever_busy;
+static atomic_bool disowned, driver_started;
 static atomic_bool busy; /* since the last flush began */
 static atomic_uint last_launch;
+static _Thread_local bool flushing; /* what CUPTI does for a flush is no work of the program's */
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static lent_buffer *lent;
@@ -48,20 +49,22 @@ static void publish(int64_t time_ns) {
 }
 
 static void mark_busy_locked(int64_t now_ns) {
-    busy = ever_busy = true;
+    busy = true;
     publish(now_ns < whole_until_ns ? now_ns : whole_until_ns);
 }
 
-void cupti_buffers_expect(uint32_t correlation) {
-    if (disowned) {
-        return;
-    }
-    last_launch = correlation;
-    if (!busy) {
+void cupti_buffers_note_call(void) {
+    if (!busy && !disowned && !flushing) {
         pthread_mutex_lock(&lock);
         mark_busy_locked(clock_now_ns());
         pthread_mutex_unlock(&lock);
     }
+}
+
+void cupti_buffers_expect(uint32_t correlation) {
+    last_launch = correlation;
+    driver_started = true;
+    cupti_buffers_note_call();
 }
 
 /* Older releases crash on a NULL buffer, so without memory CUPTI gets one that is never read. */
@@ -83,11 +86,12 @@ static void CUPTIAPI lend(uint8_t **buffer, size_t *size, size_t *most_records) 
     *buffer = fresh->bytes;
     *size = sizeof fresh->bytes;
     pthread_mutex_lock(&lock);
-    fresh->lent_ns = clock_now_ns();
+    fresh->empty_ns = clock_now_ns();
     fresh->next = lent;
     lent = fresh;
-    if (!disowned) {
-        mark_busy_locked(fresh->lent_ns);
+    driver_started = true;
+    if (!disowned && !flushing) {
+        mark_busy_locked(fresh->empty_ns);
     }
     pthread_mutex_unlock(&lock);
 }
@@ -105,6 +109,7 @@ static void CUPTIAPI take_back(CUcontext context, uint32_t stream, uint8_t *byte
     (void)context, (void)stream, (void)size;
     pthread_mutex_lock(&lock);
     lent_buffer *buffer = *link_to(bytes);
+    int64_t empty_ns = buffer ? buffer->empty_ns : 0;
     pthread_mutex_unlock(&lock);
     /* A spare, a parent's, or one that another profiler lent before we came. */
     if (!buffer) {
@@ -112,7 +117,7 @@ static void CUPTIAPI take_back(CUcontext context, uint32_t stream, uint8_t *byte
     }
     uint32_t latest = 0;
     if (!disowned) {
-        latest = cupti_decode(cupti, bytes, valid_bytes, buffer->lent_ns);
+        latest = cupti_decode(cupti, bytes, valid_bytes, empty_ns);
         if (dump_folder) {
             cupti_dump(cupti, dump_folder, bytes, valid_bytes);
         }
@@ -143,16 +148,27 @@ static void note_drops(void) {
     }
 }
 
-static int64_t oldest_lent_or(int64_t time_ns) {
-    for (const lent_buffer *buffer = lent; buffer; buffer = buffer->next) {
-        time_ns = buffer->lent_ns < time_ns ? buffer->lent_ns : time_ns;
+/* Buffers are lent zeroed, a record begins with its kind, and no kind is 0. */
+static bool is_empty(const lent_buffer *buffer) {
+    const void *first_kind = buffer->bytes;
+    return __atomic_load_n((const uint32_t *)first_kind, __ATOMIC_ACQUIRE) == 0;
+}
+
+/* CUPTI does not promise that a flush returns an empty buffer, so one holds nothing back. */
+static int64_t oldest_record_or(int64_t time_ns) {
+    int64_t now_ns = clock_now_ns();
+    for (lent_buffer *buffer = lent; buffer; buffer = buffer->next) {
+        if (is_empty(buffer)) {
+            buffer->empty_ns = now_ns;
+        } else if (buffer->empty_ns < time_ns) {
+            time_ns = buffer->empty_ns;
+        }
     }
     return time_ns;
 }
 
 void cupti_buffers_flush(void) {
-    /* Until then the driver may still be starting. */
-    if (!ever_busy) {
+    if (!driver_started) {
         return;
     }
     bool was_busy = atomic_exchange(&busy, false);
@@ -161,13 +177,15 @@ void cupti_buffers_flush(void) {
         int64_t now_ns = clock_now_ns();
         pending = (checkpoint){now_ns, last_launch, true};
     }
+    flushing = true;
     CUptiResult flushed = cupti->ActivityFlushAll(0);
     note_drops();
+    flushing = false;
     pthread_mutex_lock(&lock);
     if (flushed == CUPTI_SUCCESS && !cupti_id_is_later(pending.launch, last_decoded)) {
         pending.awaited = false;
         bool idle = fresh_checkpoint && !was_busy && !busy;
-        publish(oldest_lent_or(idle ? SPOOL_FOR_EVER : pending.time_ns));
+        publish(oldest_record_or(idle ? SPOOL_FOR_EVER : pending.time_ns));
     }
     pthread_mutex_unlock(&lock);
 }

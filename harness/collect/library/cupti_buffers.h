@@ -7,6 +7,8 @@
 
 /* `functions` must last for ever. */
 CUptiResult cupti_buffers_register(const cupti_functions *functions);
+/* A call is being made, whose record may go into a buffer that was lent while nothing was due. */
+void cupti_buffers_note_call(void);
 /* A launch with this correlation id has returned, so its record must come. It does not if another
  * profiler has put its own buffer callbacks in place of ours, which CUPTI allows in silence. */
 void cupti_buffers_expect(uint32_t correlation);

@@ -34,6 +34,26 @@ static void on_fatal_error(const CUpti_StateData *state) {
     cupti_buffers_give_up(why.message);
 }
 
+static bool is_launch(CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
+        return id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel ||
+               id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx;
+    }
+    switch (id) {
+    case CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000:
+    case CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_ptsz_v7000:
+    case CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernelExC_v11060:
+    case CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernelExC_ptsz_v11060:
+    case CUPTI_RUNTIME_TRACE_CBID_cudaGraphLaunch_v10000:
+    case CUPTI_RUNTIME_TRACE_CBID_cudaGraphLaunch_ptsz_v10000:
+    case RUNTIME_STUB_LAUNCH:
+    case RUNTIME_STUB_LAUNCH_PER_THREAD:
+        return true;
+    default:
+        return false;
+    }
+}
+
 static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                                  const void *data) {
     (void)unused;
@@ -49,8 +69,11 @@ static void CUPTIAPI on_callback(void *unused, CUpti_CallbackDomain domain, CUpt
                  id == CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020;
     if (reset && call->callbackSite == CUPTI_API_ENTER && !failed) {
         cupti.ActivityFlushAll(0);
-    } else if (!reset && call->callbackSite == CUPTI_API_EXIT) {
+    }
+    if (call->callbackSite == CUPTI_API_EXIT && is_launch(domain, id)) {
         cupti_buffers_expect(call->correlationId);
+    } else {
+        cupti_buffers_note_call();
     }
 }
 
@@ -117,41 +140,34 @@ static status enable_kinds(failure *why) {
 }
 
 /* Frameworks make these calls around every launch, and no metric counts them. */
-static void mute_chatter(void) {
-    if (cupti.ActivityEnableRuntimeApi) {
-        cupti.ActivityEnableRuntimeApi(CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020, 0);
-        cupti.ActivityEnableRuntimeApi(CUPTI_RUNTIME_TRACE_CBID_cudaGetLastError_v3020, 0);
-    }
-    if (cupti.ActivityEnableDriverApi) {
-        cupti.ActivityEnableDriverApi(CUPTI_DRIVER_TRACE_CBID_cuCtxGetCurrent, 0);
-        cupti.ActivityEnableDriverApi(CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxGetState, 0);
-        cupti.ActivityEnableDriverApi(CUPTI_DRIVER_TRACE_CBID_cuKernelGetAttribute, 0);
+static void mute_chatter(CUpti_SubscriberHandle subscriber) {
+    static const struct {
+        CUpti_CallbackDomain domain;
+        CUpti_CallbackId id;
+    } calls[] = {
+        {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaGetDevice_v3020},
+        {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaGetLastError_v3020},
+        {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuCtxGetCurrent},
+        {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxGetState},
+        {CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuKernelGetAttribute},
+    };
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        cupti_api_switch *record = calls[i].domain == CUPTI_CB_DOMAIN_RUNTIME_API
+                                       ? cupti.ActivityEnableRuntimeApi
+                                       : cupti.ActivityEnableDriverApi;
+        if (record) {
+            record(calls[i].id, 0);
+        }
+        cupti.EnableCallback(0, subscriber, calls[i].domain, calls[i].id);
     }
 }
 
-/* A release that does not know an id refuses it, and no program makes that call there. */
-static void watch_calls(CUpti_SubscriberHandle subscriber) {
-    static const CUpti_CallbackId runtime[] = {
-        CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020,
-        CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000,
-        CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_ptsz_v7000,
-        CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernelExC_v11060,
-        CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernelExC_ptsz_v11060,
-        CUPTI_RUNTIME_TRACE_CBID_cudaGraphLaunch_v10000,
-        CUPTI_RUNTIME_TRACE_CBID_cudaGraphLaunch_ptsz_v10000,
-        RUNTIME_STUB_LAUNCH,
-        RUNTIME_STUB_LAUNCH_PER_THREAD,
-    };
-    static const CUpti_CallbackId driver[] = {
-        CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel,
-        CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx,
-    };
-    for (size_t i = 0; i < COUNT_OF(runtime); i++) {
-        cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, runtime[i]);
-    }
-    for (size_t i = 0; i < COUNT_OF(driver); i++) {
-        cupti.EnableCallback(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, driver[i]);
-    }
+/* Any call ends an idle spell, and CUPTI need not ask for a buffer to record it. */
+static status watch_calls(CUpti_SubscriberHandle subscriber, failure *why) {
+    TRY(cupti_check(&cupti, cupti.EnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API),
+                    "report runtime calls", why));
+    return cupti_check(&cupti, cupti.EnableDomain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API),
+                       "report driver calls", why);
 }
 
 static struct timespec deadline_in(clockid_t clock, int64_t ns) {
@@ -226,8 +242,8 @@ status cupti_session_start(failure *why) {
                                &zeroed);
     TRY(cupti_check(&cupti, cupti_buffers_register(&cupti), "take our buffers", why));
     TRY(enable_kinds(why));
-    mute_chatter();
-    watch_calls(subscriber);
+    TRY(watch_calls(subscriber, why));
+    mute_chatter(subscriber);
     TRY(start_flusher(why));
     note_version();
     running = true;
