@@ -248,6 +248,10 @@ class TestGpuWork:
             entry["metrics"] for entry in run["results"]
         ]
 
+    def test_a_cupti_that_can_crash_is_named(self, kgate):
+        run = record(kgate, "gpu.kernel=k gpu.sync", env={"CUPTI_DOUBLE": "version=130000"})
+        assert run["complete"] and "13.0 Update 1" in warnings(run)
+
     def test_many_buffers(self, kgate):
         run = record(kgate, "repeat=30 repeat=1000 gpu.kernel=k end gpu.sync end")
         assert run["complete"] and counts(run)["kernels"] == 30000

@@ -26,7 +26,12 @@
 
 /* Values of cuptiGetVersion. Between the first and the last, the fields that we read are known to
  * lie at the same offsets. */
-enum { CUPTI_OF_12_4 = 22, CUPTI_OF_12_8 = 26, CUPTI_LAST_OF_13 = 139999 };
+enum {
+    CUPTI_OF_12_4 = 22,
+    CUPTI_OF_12_8 = 26,
+    CUPTI_OF_13_0_0 = 130000,
+    CUPTI_LAST_OF_13 = 139999
+};
 
 typedef CUptiResult cupti_api_switch(CUpti_CallbackId call, uint8_t enable);
 

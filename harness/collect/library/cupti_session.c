@@ -219,6 +219,10 @@ static void note_version(void) {
                     cupti.version);
         spool_note(SPOOL_WARNING, line.message);
     }
+    if (cupti.version == CUPTI_OF_13_0_0) {
+        spool_note(SPOOL_WARNING, "the CUPTI of CUDA 13.0.0 can crash the program in a flush; "
+                                  "NVIDIA fixed that in 13.0 Update 1");
+    }
 }
 
 /* The subscription claims CUPTI. The clock and the attributes must precede every kind. */
