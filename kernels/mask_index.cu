@@ -38,12 +38,12 @@ KG_DEVICE row_inputs load_row(delta_operands in, ptrdiff_t row, int width) {
 KG_DEVICE float_pack update_of(row_inputs inputs) {
     float_pack qk = pack_multiply(pack_from_bf16(inputs.q), pack_from_bf16(inputs.k));
     float_pack v = pack_scale(pack_from_bf16(inputs.v), kg_bf16_to_float(inputs.beta));
-    return pack_add(pack_add(qk, v), pack_splat(inputs.g));
+    return pack_offset(pack_add(qk, v), inputs.g);
 }
 
 KG_DEVICE kg_vector output_of(float_pack u, float_pack previous, row_terms terms) {
     float_pack carried = pack_scale(terms.is_first ? pack_splat(0) : previous, terms.factor);
-    return pack_to_bf16(pack_add(pack_add(u, carried), pack_splat(terms.offset)));
+    return pack_to_bf16(pack_offset(pack_add(u, carried), terms.offset));
 }
 
 /* `rows` is a constant, so that every load can go out before the first store. */

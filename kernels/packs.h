@@ -62,10 +62,7 @@ KG_DEVICE void pack_store_f32(float *address, float_pack pack) {
     kg_store_vector(address + 4, high);
 }
 
-KG_DEVICE float_pack pack_splat(float value) {
-    float_pack pack = {{value, value, value, value, value, value, value, value}};
-    return pack;
-}
+#define pack_operand pack_splat
 
 #else
 
@@ -114,8 +111,9 @@ KG_DEVICE void pack_store_f32(float *address, float_pack pack) {
     memcpy(__builtin_assume_aligned(address, 16), &pack.at, sizeof pack.at);
 }
 
-/* GCC builds a vector of floats lane by lane, but broadcasts an integer. */
-KG_DEVICE float_pack pack_splat(float value) {
+/* GCC builds a vector of floats lane by lane, but broadcasts an integer. Only for the operations on
+ * whole packs below: GCC 12 miscompiles code that reads single lanes of such a broadcast. */
+KG_DEVICE float_pack pack_operand(float value) {
     return (float_pack){(float_lanes)(kg_float_to_bits(value) | (word_lanes){0})};
 }
 
@@ -125,8 +123,17 @@ KG_DEVICE float_pack pack_splat(float value) {
 PACK_OPERATION(pack_add, +)
 PACK_OPERATION(pack_multiply, *)
 
+KG_DEVICE float_pack pack_splat(float value) {
+    float_pack pack = {{value, value, value, value, value, value, value, value}};
+    return pack;
+}
+
 KG_DEVICE float_pack pack_scale(float_pack pack, float factor) {
-    return pack_multiply(pack, pack_splat(factor));
+    return pack_multiply(pack, pack_operand(factor));
+}
+
+KG_DEVICE float_pack pack_offset(float_pack pack, float amount) {
+    return pack_add(pack, pack_operand(amount));
 }
 
 /* Elements `index` onward of a KG_F32, KG_BF16 or KG_F16 array. The address must be aligned. */
