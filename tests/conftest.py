@@ -1,5 +1,13 @@
+import signal
+
 import pytest
 from driver import Kgate
+
+# A background job or nohup leaves these ignored, and every program that a test starts would inherit
+# that. A handler is not inherited.
+for number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP):
+    if signal.getsignal(number) == signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture
