@@ -62,7 +62,7 @@ def test_golden_holds_for_every_stage_variant_and_dtype(kgate, name):
 
 @pytest.mark.parametrize("suite", SUITES)
 def test_the_strict_device_finds_no_fault(kgate, suite):
-    shape = {"dim_mult": "1,2,2", "time_factors": "2,1", "res_blocks": 1, "dtype": "fp32"}
+    shape = {"dim_mult": "1,2,2", "time_factors": "2,1", "res_blocks": 1}
     verified(kgate, suite, "--strict", *settings(**shape))
 
 
