@@ -43,6 +43,20 @@ static bool was_found_before(const inquiry *about, const run_finding *finding,
     return false;
 }
 
+/* These two count short kernels and long gaps, so they come and go with the machine's load. They
+ * can explain a time, and a storm can explain more launches, but neither explains any other count.
+ */
+static bool can_explain(const run_finding *finding, const report_problem *problem) {
+    bool storm = string_equal(finding->rule, "launch-storm");
+    const char *metric = problem->checks.count > 0 ? problem->checks.items[0]->metric : NULL;
+    const metric_info *known = metric ? metric_find(metric) : NULL;
+    if (!known || !known->exact || (!storm && !string_equal(finding->rule, "idle-gap"))) {
+        return true;
+    }
+    return storm && (string_equal(metric, "kernels") || string_equal(metric, "launch_calls") ||
+                     string_equal(metric, "device_ops"));
+}
+
 static void add_finding(const inquiry *about) {
     const run_record *run = about->model->in.run;
     const run_finding *best = NULL;
@@ -51,7 +65,7 @@ static void add_finding(const inquiry *about) {
         const run_result *result = model_result_at(about->model, finding->result);
         if (result && !finding->blind && finding->evidence &&
             results_are_kin(result, about->problem->result) &&
-            !was_found_before(about, finding, result) &&
+            can_explain(finding, about->problem) && !was_found_before(about, finding, result) &&
             (!best || finding->cost_ns > best->cost_ns)) {
             best = finding;
         }

@@ -2,6 +2,7 @@
 
 import sqlite3
 
+from chrome_trace import Trace, imported
 from pages import read_page
 from stores import Result, Store
 
@@ -240,3 +241,21 @@ def test_bad_input_writes_nothing(kgate):
     assert "--out" in kgate.refuses("report", "--out", "")
     assert "bad.yml" in kgate.refuses("report", "--no-plots", "--out", "bad.yml/under")
     assert sorted(path.name for path in kgate.folder.iterdir()) == ["bad.yml", "kgate.db"]
+
+
+def test_a_new_download_is_not_blamed_on_a_costlier_storm(kgate):
+    def night(kernel_us, downloads):
+        trace = Trace().range("step", 0, 2000)
+        for i in range(20):
+            trace.kernel("work", 50 * i + 1, dur=kernel_us)
+        if downloads:
+            trace.copy("DtoH (Device -> Pageable)", 1500, 4)
+        imported(kgate, trace)
+
+    night(kernel_us=21, downloads=False)
+    kgate("accept")
+    night(kernel_us=19, downloads=True)
+    kgate("report", "--no-plots")
+    page = (kgate.folder / "reports/out/index.html").read_text()
+    cause = page.split("New finding")[1][:100]
+    assert "hidden-sync" in cause and "launch-storm" not in cause
