@@ -32,6 +32,7 @@ $(BUNDLE)/gpu-check.sh: scripts/gpu-check.sh $(BUNDLED_PROGRAMS) $(BUNDLED_PLUGI
 	@ldd $(BUNDLED_PROGRAMS) | awk '$$1 ~ /^lib(sqlite3|yaml|jansson|z)[.-]/ {print $$3}' | \
 		sort -u | xargs -I{} cp {} $(BUNDLE)/lib/system
 	@cp -R --parents $(BUNDLED_FILES) $(BUNDLE)
+	@printf '%s\n' $(notdir $(BUNDLED_SUITES)) > $(BUNDLE)/suite-names
 	@cp -R tests/goldens $(BUNDLE)
 	@chmod -R u+w $(BUNDLE)
 	@git rev-parse HEAD > $(BUNDLE)/commit 2>/dev/null || true

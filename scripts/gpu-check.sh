@@ -41,7 +41,7 @@ while [ $# -gt 0 ]; do
     --size) size=$2 ;;
     --suite)
         case $2 in '' | *[!a-z0-9-]*) refuse "there is no suite $2" ;; esac
-        [ -d "$bundle/suites/$2" ] || refuse "there is no suite $2"
+        grep -qxF -e "$2" "$bundle/suite-names" || refuse "there is no suite $2"
         suites="$suites $2"
         ;;
     --seconds) seconds=$2 ;;
@@ -57,11 +57,7 @@ if ! out=$(CDPATH='' cd -- "$out" 2>/dev/null && pwd) || [ ! -w "$out" ]; then
     refuse "--out must be a folder that can be written"
 fi
 case $python in /*) ;; */*) python=$PWD/$python ;; esac
-if [ -z "$suites" ]; then
-    for folder in "$bundle"/suites/*/; do
-        suites="$suites $(basename "$folder")"
-    done
-fi
+suites=${suites:-$(cat "$bundle/suite-names")}
 suite_count=$(echo "$suites" | wc -w)
 
 name=kgate-gpu-check-$(date -u +%Y%m%dT%H%M%SZ)

@@ -34,9 +34,7 @@ def unpack(folder):
         return {file.name.split("/", 1)[1]: packed.extractfile(file).read() for file in files}
 
 
-def test_it_runs_on_the_cpu_and_leaves_one_archive(check, bundle, tmp_path):
-    rule = "version: 1\nrules:\n  - {match: pos-embed/fused, min: {kernels: 1}}\n"
-    (bundle / "baselines" / "cpu.yml").write_text(rule)
+def test_it_runs_on_the_cpu_and_leaves_one_archive(check, tmp_path):
     said = check("--device", "cpu", *ONE_SUITE, "--out", "results").stdout
     assert "passed       golden pos-embed/smoke.safetensors" in said
     assert "passed       gate" in said
@@ -46,6 +44,14 @@ def test_it_runs_on_the_cpu_and_leaves_one_archive(check, bundle, tmp_path):
     with sqlite3.connect(check.write("stored.db", files["kgate.db"])) as store:
         assert store.execute("SELECT count(*) FROM runs").fetchone() == (1,)
     assert list((tmp_path / "tmp").iterdir()) == []
+
+
+@pytest.mark.skipif(SANITIZED, reason="other tests run the same suites under the sanitizers")
+def test_by_default_it_passes_every_suite_and_no_other_folder(check, kgate):
+    said = check("--device", "cpu", "--size", "smoke").stdout.splitlines()
+    ran = {line.split()[-1] for line in said if line.split()[:2] == ["passed", "run"]}
+    assert ran == {suite["name"] for suite in kgate.json("list")["suites"]}
+    assert "there is no suite vae" in check("--suite", "vae", status=2).stderr
 
 
 def test_it_needs_no_libraries_but_glibc(bundle):
