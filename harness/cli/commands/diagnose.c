@@ -133,7 +133,7 @@ static void print_text(const run_record *run, size_t top) {
         }
     }
     if (found == 0) {
-        terminal_line(TONE_PLAIN, "No known cause of slowness was found.");
+        terminal_line(TONE_PLAIN, "The rules that could look found no cause of slowness.");
     } else if (found > top) {
         terminal_line(TONE_PLAIN, "%zu cheaper findings are not shown: see --top.", found - top);
     }
