@@ -26,7 +26,7 @@ typedef struct {
     int exit_code;              /* nonzero replaces the status, for callers such as git bisect */
 } cli_args;
 
-enum { CLI_ANY_NUMBER = -1, CLI_OPTION_GROUPS = 4 };
+enum { CLI_ANY_NUMBER = -1, CLI_OPTION_GROUPS = 5 };
 
 typedef enum { CLI_MEASURE, CLI_JUDGE, CLI_INSPECT, CLI_MAINTAIN } cli_section;
 

@@ -65,25 +65,13 @@ status cli_tracing_begin(const cli_args *args, cli_tracing *tracing, failure *wh
     return path ? open_writer(args, path, tracing, why) : STATUS_OK;
 }
 
-static void note_list(run_record *run, const char *key, const string_array *values) {
-    text joined = {0};
-    for (size_t i = 0; i < values->count; i++) {
-        text_append(&joined, i > 0 ? " " : "");
-        text_append_shell_word(&joined, values->items[i]);
-    }
-    if (values->count > 0) {
-        run_set(run, &run->settings, key, joined.exhausted ? NULL : text_string(&joined));
-    }
-    text_free(&joined);
-}
-
 void cli_tracing_note_settings(const tally_options *options, run_record *run) {
     if (options->same_thread) {
         run_set(run, &run->settings, "threads", "same");
     }
-    note_list(run, "skip", &options->skips);
-    note_list(run, "fold", &options->folds);
-    note_list(run, "ignore", &options->ignores);
+    run_set_words(run, "skip", &options->skips, " ");
+    run_set_words(run, "fold", &options->folds, " ");
+    run_set_words(run, "ignore", &options->ignores, " ");
 }
 
 status cli_check_workload_name(const char *name, failure *why) {

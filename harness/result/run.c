@@ -63,6 +63,19 @@ void run_set(run_record *run, key_values *pairs, const char *key, const char *va
     pairs->items[at] = pair;
 }
 
+void run_set_words(run_record *run, const char *key, const string_array *words,
+                   const char *separator) {
+    text joined = {0};
+    for (size_t i = 0; i < words->count; i++) {
+        text_append(&joined, i > 0 ? separator : "");
+        text_append_shell_word(&joined, words->items[i]);
+    }
+    if (words->count > 0) {
+        run_set(run, &run->settings, key, joined.exhausted ? NULL : text_string(&joined));
+    }
+    text_free(&joined);
+}
+
 void run_warn(run_record *run, const char *format, ...) {
     failure warning;
     va_list values;

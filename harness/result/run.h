@@ -145,6 +145,9 @@ void run_free(run_record *run);
 status run_check_memory(const run_record *run, failure *why);
 const char *run_copy(run_record *run, const char *string);
 void run_set(run_record *run, key_values *pairs, const char *key, const char *value);
+/* A setting that lists shell words. An empty list sets nothing. */
+void run_set_words(run_record *run, const char *key, const string_array *words,
+                   const char *separator);
 void run_warn(run_record *run, const char *format, ...) KG_PRINTF(2, 3);
 /* Finds or adds. NULL when out of memory. */
 run_subject *run_add_subject(run_record *run, const char *name);

@@ -9,7 +9,6 @@
 #define FULL_BUDGET_S 10.0
 
 static const cli_option options[] = {
-    {"variant", "NAME[,NAME...]", "only these variants", true},
     {"max-time", "TIME", "the timing budget of each case (default 1s at smoke, 10s at full)",
      false},
     {"rounds", "N", "time exactly N rounds; 0 only checks and counts", false},
@@ -75,26 +74,13 @@ static status plan_timing(const cli_args *args, cli_suites *chosen, failure *why
     return STATUS_OK;
 }
 
-static void note_list(run_record *run, const char *key, const string_array *values,
-                      const char *separator) {
-    text joined = {0};
-    for (size_t i = 0; i < values->count; i++) {
-        text_append(&joined, i > 0 ? separator : "");
-        text_append_shell_word(&joined, values->items[i]);
-    }
-    if (values->count > 0) {
-        run_set(run, &run->settings, key, text_string(&joined));
-    }
-    text_free(&joined);
-}
-
 static void describe_run(const cli_args *args, const cli_suites *chosen, run_record *run) {
     const suite_runner *runner = &chosen->runner;
     run->device_kind = runner->device.choice.cuda ? "cuda" : "cpu";
     run->device_name = run_copy(run, runner->device.name);
     run->size = runner->size;
-    note_list(run, "set", &chosen->request.settings, " ");
-    note_list(run, "variant", &runner->variants, ",");
+    run_set_words(run, "set", &chosen->request.settings, " ");
+    run_set_words(run, "variant", &runner->variants, ",");
     cli_tracing_note_settings(&runner->counting, run);
     if (cli_flag(args, "rounds")) {
         run_set(run, &run->settings, "rounds",
@@ -215,7 +201,8 @@ const cli_command run_command = {
         "  kgate run\n"
         "  kgate run pos-embed --size full --set images=1,5,20\n"
         "  kgate run --device cpu --rounds 0 && kgate gate",
-    .options = {cli_suite_options, options, cli_storing_options, cli_tracing_options},
+    .options = {cli_suite_options, cli_variant_options, options, cli_storing_options,
+                cli_tracing_options},
     .most_operands = CLI_ANY_NUMBER,
     .run = run,
 };
