@@ -4,7 +4,7 @@ $(BUILD)/obj/harness/store/schema.c.o: $(wildcard harness/store/schema-*.sql)
 
 .PHONY: test-kill bench bench-history
 test-kill: $(PRODUCTS)
-	KGATE_KILLS=200 $(PYTEST) -rP tests/e2e/test_durability.py
+	KGATE_KILLS=200 $(PYTEST) -rP tests/store/test_durability.py
 
 bench: bench-history
 bench-history: $(PROGRAM)

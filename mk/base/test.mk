@@ -24,8 +24,10 @@ test-unit: test-programs
 		$(TEST_ENVIRONMENT) $$test || failed="$$failed $$test"; \
 	done; [ -z "$$failed" ] || { echo "failed:$$failed" >&2; exit 1; }
 
+# These need more than the build, and have targets of their own.
+TESTS_APART += tests/corpus tests/peers tests/torch tests/frameworks tests/wheel
 test-e2e: test-programs
-	$(PYTEST) tests/e2e
+	$(PYTEST) tests $(addprefix --ignore=,$(TESTS_APART))
 
 CORPUS ?= ../shared
 test-corpus: $(PRODUCTS) $(TEST_PRODUCTS)

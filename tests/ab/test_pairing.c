@@ -1,6 +1,6 @@
 #include "ab/pairing.h"
 #include "base/random.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 #define SECOND 1e9
 

@@ -1,6 +1,6 @@
 #include "base/array.h"
 #include "base/demangle.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 static void assert_gives(void (*append)(text *, const char *), const char *name,
                          const char *expected) {

@@ -1,5 +1,5 @@
 #include "base/encoding.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 #define DECODES(bytes, expected) check_decoding(bytes, sizeof(bytes) - 1, expected)
 

@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "base/units.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 TEST(one_star_stays_within_a_level_and_two_cross) {
     assert_true(glob_match_levels("*/optimized", "pos-embed/optimized"));

@@ -6,7 +6,7 @@
 #include "collect/collector.h"
 #include "collect/library/spool_writer.h"
 #include "collect/spool.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 static file_path folder;
 static event_trace trace;

@@ -1,6 +1,6 @@
 #include "base/random.h"
 #include "csv/csv.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 static failure why;
 static const csv_request request = {{"value"}, .positive = true};

@@ -7,7 +7,7 @@
 
 #include "base/files.h"
 #include "device/device.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 static inline file_path double_path(const char *name) {
     file_path relative;

@@ -1,8 +1,8 @@
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 #include <stdlib.h>
 
-#include "tests/cpu_case.h"
+#include "tests/support/cpu_case.h"
 
 typedef struct {
     kg_dtype dtype;

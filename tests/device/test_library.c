@@ -1,6 +1,6 @@
 /* The CPU's GEMM and convolution against their definitions. Small integers keep every sum exact. */
 #include "base/random.h"
-#include "tests/cpu_case.h"
+#include "tests/support/cpu_case.h"
 
 static kg_tensor *small_integers(kg_case *c, const char *name, kg_dtype dtype, int64_t count) {
     return kg_input(c, name, dtype, KG_SHAPE(count), KG_UNIFORM(-2, 3, KG_I32));

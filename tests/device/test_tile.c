@@ -1,6 +1,6 @@
 #include "kgate_tile.h"
 
-#include "tests/cpu_case.h"
+#include "tests/support/cpu_case.h"
 
 enum { SIZE = KG_TILE_SIZE, STRIDE = 24, VALUES = SIZE * STRIDE + SIZE };
 

@@ -3,7 +3,7 @@
 #include "gate/figure.h"
 #include "gate/rules/number.h"
 #include "stats/median.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 enum { MAX_RATIO = 2, MAX_INCREASE = 4 };
 

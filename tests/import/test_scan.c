@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "import/chrome/fields.h"
 #include "import/input.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 /* Digits follow the slice, and must not be read as part of it. */
 static json_slice slice(const char *string) {

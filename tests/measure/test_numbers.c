@@ -1,6 +1,6 @@
 /* 16-bit floats, generated inputs and the measures of accuracy. */
 #include "measure/accuracy.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 /* Every value survives a round trip, and every midpoint goes to its even neighbour. */
 static void check_rounding(float (*widen)(uint16_t), uint16_t (*narrow)(float), unsigned infinity) {

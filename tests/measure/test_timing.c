@@ -1,6 +1,6 @@
 /* The order of samples and the rule for stopping, driven with chosen times. */
 #include "measure/timing.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 static case_report report;
 

@@ -1,4 +1,4 @@
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 #include <float.h>
 

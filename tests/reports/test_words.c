@@ -1,4 +1,4 @@
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 #include "base/array.h"
 #include "reports/kernel_kind.h"

@@ -1,5 +1,5 @@
 #include "stats/paired.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 /* B's times are `first`, `first + step`, ... against an A of 1000. */
 static paired_comparison compare_ramp(size_t pairs, double first, double step, double alpha) {

@@ -1,7 +1,7 @@
 #include "base/random.h"
 #include "stats/median.h"
 #include "stats/steps.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 enum { LONGEST = 60 };
 static failure why;

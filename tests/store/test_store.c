@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "store/database.h"
 #include "store/series.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 static failure why;
 static file_path folder, path;

@@ -1,6 +1,6 @@
 #include "measure/safetensors.h"
 #include "suites/position-ids/position_ids_suite.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 TEST(rebuilt_tables_match_those_of_the_upstream_builder) {
     tensor_file golden;

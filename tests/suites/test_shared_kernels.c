@@ -1,7 +1,7 @@
 /* What the suites' own cases never reach: every rounding, extreme divisors, and all float types. */
 #include "kgate_kernel.h"
 
-#include "tests/cpu_case.h"
+#include "tests/support/cpu_case.h"
 
 #include "divisor.h"
 #include "elementwise.h"

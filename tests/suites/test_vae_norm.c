@@ -1,5 +1,5 @@
 /* The channels-last norms at widths whose whole networks would be too slow to test. */
-#include "tests/cpu_case.h"
+#include "tests/support/cpu_case.h"
 
 #include "suites/vae/norm.h"
 

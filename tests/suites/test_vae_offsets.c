@@ -2,7 +2,7 @@
  *
  * Only each image's first block runs, in address space that has memory only where it is touched.
  * The first and the last image get the same input, so they must give the same output. */
-#include "tests/cpu_case.h"
+#include "tests/support/cpu_case.h"
 
 #include <sys/mman.h>
 

@@ -1,6 +1,6 @@
 /* What the VAE suites declare, skip and propose on made-up devices; the reference of large cases;
  * and the gate's own proof. */
-#include "tests/cpu_case.h"
+#include "tests/support/cpu_case.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 #include "trace/index.h"
 
 static failure why;

@@ -1,6 +1,6 @@
 #include "base/files.h"
 #include "import/import.h"
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 #include "trace/writer.h"
 
 static failure why;

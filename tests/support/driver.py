@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("KGATE_BUILD", ROOT / "build"))
 PROGRAM = BUILD / "bin" / "kgate"
 CORPUS = Path(os.environ.get("KGATE_CORPUS", ROOT.parent / "shared"))

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 # Real traces of PyTorch 2.10 and ONNX Runtime 1.24 on a CPU, five steps each.
-RECORDED = Path(__file__).resolve().parent / "traces"
+RECORDED = Path(__file__).resolve().parents[1] / "traces"
 
 
 def span(cat, name, ts, dur, pid=100, tid=100, **args):

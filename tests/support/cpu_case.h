@@ -2,7 +2,7 @@
 #ifndef KGATE_TESTS_CPU_CASE_H
 #define KGATE_TESTS_CPU_CASE_H
 
-#include "tests/unit.h"
+#include "tests/support/unit.h"
 
 #include <stdlib.h>
 

@@ -12,7 +12,7 @@ import uuid
 from dataclasses import dataclass, field
 from pathlib import Path
 
-SCHEMA = Path(__file__).resolve().parent.parent / "harness" / "store" / "schema-1.sql"
+SCHEMA = Path(__file__).resolve().parents[2] / "harness" / "store" / "schema-1.sql"
 APPLICATION_ID = 0x6B676174
 FIRST_NIGHT_MS = 1_600_000_000_000
 DAY_MS = 86_400_000
