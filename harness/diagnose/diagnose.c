@@ -28,11 +28,11 @@ int finding_compare(const void *left, const void *right) {
 
 static void list_events(diagnosis *d) {
     const trace_index *index = d->index;
-    event_ids *const lists[EVENT_FRAME + 1] = {[EVENT_KERNEL] = &d->kernels,
-                                               [EVENT_COPY] = &d->copies,
-                                               [EVENT_API] = &d->calls,
-                                               [EVENT_HOST_OP] = &d->others,
-                                               [EVENT_NODE] = &d->others};
+    event_ids *const lists[EVENT_KINDS] = {[EVENT_KERNEL] = &d->kernels,
+                                           [EVENT_COPY] = &d->copies,
+                                           [EVENT_API] = &d->calls,
+                                           [EVENT_HOST_OP] = &d->others,
+                                           [EVENT_NODE] = &d->others};
     for (event_id id = 0; id < index->count; id++) {
         event_ids *list = lists[index->events[id].kind];
         if (list && !(index->facts[id].flags & (FACT_OUTSIDE | FACT_IGNORED | FACT_REPEAT))) {

@@ -142,7 +142,7 @@ status builder_set_device(trace_builder *builder, const char *kind, const char *
 }
 
 typedef struct {
-    size_t events_of_kind[EVENT_FRAME + 1];
+    size_t events_of_kind[EVENT_KINDS];
     bool calls_hip, calls_cuda, calls_launch;
 } trace_census;
 

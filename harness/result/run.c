@@ -11,6 +11,16 @@ static void result_free(run_result *result) {
     for (size_t i = 0; i < result->kernels.count; i++) {
         ARRAY_FREE(&result->kernels.items[i].per_instance);
     }
+    for (size_t i = 0; i < result->origins.count; i++) {
+        ARRAY_FREE(&result->origins.items[i].total);
+        ARRAY_FREE(&result->origins.items[i].most);
+    }
+    work_shapes_free(&result->shapes);
+    work_surroundings_free(&result->around);
+    ARRAY_FREE(&result->own);
+    ARRAY_FREE(&result->unplaced);
+    ARRAY_FREE(&result->origins);
+    ARRAY_FREE(&result->accounts);
     ARRAY_FREE(&result->params);
     ARRAY_FREE(&result->metrics);
     ARRAY_FREE(&result->kernels);
@@ -29,6 +39,7 @@ void run_free(run_record *run) {
     ARRAY_FREE(&run->subjects);
     ARRAY_FREE(&run->results);
     ARRAY_FREE(&run->findings);
+    ARRAY_FREE(&run->guesses);
     pool_free(&run->strings);
     *run = (run_record){0};
 }
@@ -93,11 +104,19 @@ void run_warn(run_record *run, const char *format, ...) {
     }
 }
 
-run_subject *run_add_subject(run_record *run, const char *name) {
+const run_subject *run_find_subject(const run_record *run, const char *name) {
     for (size_t i = 0; i < run->subjects.count; i++) {
         if (string_equal(run->subjects.items[i].name, name)) {
             return &run->subjects.items[i];
         }
+    }
+    return NULL;
+}
+
+run_subject *run_add_subject(run_record *run, const char *name) {
+    const run_subject *known = run_find_subject(run, name);
+    if (known) {
+        return &run->subjects.items[known - run->subjects.items];
     }
     run_subject subject = {.name = run_copy(run, name)};
     if (!subject.name || !ARRAY_APPEND(&run->subjects, subject)) {
@@ -115,6 +134,7 @@ run_result *run_add_result(run_record *run, const char *subject, const char *var
         .variant = run_copy(run, variant),
         .range = run_copy(run, range),
         .rank = NO_RANK,
+        .awaited_rank = NO_RANK,
         .instances = 1,
         .whole_instances = 1,
     };
@@ -229,5 +249,10 @@ const char *result_state_name(result_state state) {
 const char *span_kind_name(span_kind kind) {
     static const char *const names[] = {"range", "launch", "sync", "host_op", "kernel",
                                         "d2h",   "h2d",    "d2d",  "memset"};
+    return names[kind];
+}
+
+const char *subject_kind_name(subject_kind kind) {
+    static const char *const names[] = {"workload", "suite", "benchmark"};
     return names[kind];
 }

@@ -10,6 +10,8 @@
 #include "base/pool.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "result/account.h"
+#include "result/work.h"
 #include "stats/paired.h"
 
 typedef struct {
@@ -80,8 +82,11 @@ typedef struct {
     const char *subject; /* the suite or workload */
     const char *variant; /* optional */
     const char *range;   /* optional; may itself hold slashes */
-    key_values params;   /* all of a suite's parameters */
-    bool custom_params;  /* --set moved them off the size's defaults */
+    /* The name of the result, of the same parameters and rank, that is the innermost to hold every
+     * instance of this one. NULL for a whole workload, a variant or a benchmark. */
+    const char *parent;
+    key_values params;  /* all of a suite's parameters */
+    bool custom_params; /* --set moved them off the size's defaults */
     int rank;
     result_state state;
     const char *message; /* why, for any state but RESULT_OK */
@@ -89,6 +94,15 @@ typedef struct {
     int64_t whole_instances; /* those that the trace's edges do not cut */
     ARRAY(result_metric) metrics;
     ARRAY(result_kernel) kernels;
+    /* From here to `accounts`, all is empty where the source had no events, and in runs that were
+     * stored without it. `shapes` then has no entry. */
+    work_shapes shapes;       /* of the whole instances; a whole workload is one instance */
+    work_counts own;          /* what is left of the sums after those of the ranges inside it */
+    work_counts unplaced;     /* of a whole: device work whose launch the trace lacks */
+    work_surroundings around; /* of a range */
+    ARRAY(work_origin) origins;
+    ARRAY(time_account) accounts; /* one for each GPU */
+    int awaited_rank;             /* of a total: the rank that the others wait for, or NO_RANK */
     ARRAY(result_sample) samples;
     ARRAY(result_span) timeline;
     paired_comparison against_baseline; /* or against side A, in side B's run of `ab` */
@@ -105,10 +119,31 @@ typedef struct {
     bool blind;     /* not a finding: the rule could not look, and `evidence` says why */
 } run_finding;
 
-/* A suite or workload that the run was asked for, whether or not it gave results. */
+/* In a dry run, a value that was never computed served as a condition, a size or an index, so the
+ * program may have gone another way than on a GPU. */
+typedef struct {
+    const char *subject;
+    const char *source; /* "model.py:88" */
+    const char *code;   /* the text of that line, which outlives edits above it; may be empty */
+    int64_t reads;
+} run_guess;
+
+typedef enum {
+    SUBJECT_WORKLOAD,  /* a program or its trace */
+    SUBJECT_SUITE,     /* variants of one job */
+    SUBJECT_BENCHMARK, /* another tool's figures */
+} subject_kind;
+
+/* A suite or workload that the run was asked for, whether or not it gave results. Every result's
+ * subject has one. With the run's device and size and the results' parameters it is the identity of
+ * what was measured. */
 typedef struct {
     const char *name;
-    const char *summary;                                                  /* optional */
+    subject_kind kind;
+    const char *step;     /* optional: the `range` that repeats */
+    const char *counting; /* optional: the options that decide what counts, as "--skip step:1" */
+    int ranks;            /* how many the job had, present or not; 0 when the source does not say */
+    const char *summary;  /* optional */
     const char *published_source, *published_hardware, *published_result; /* optional */
     double published_speedup;                                             /* 0 when absent */
 } run_subject;
@@ -117,12 +152,12 @@ typedef struct {
     pool strings;
     int64_t id; /* 0 until stored */
     const char *uuid;
-    const char *source;                          /* "run", "record", "import" or "ab" */
+    const char *source;                          /* the command that made it, as "record" */
     int64_t created_ms;                          /* Unix time */
     const char *label, *commit, *branch, *group; /* optional */
     bool dirty;
     int shard, shard_count;  /* from 1; both 0 when not sharded */
-    const char *device_kind; /* "cuda", "cpu", "rocm" or "unknown" */
+    const char *device_kind; /* "cuda", "dry", "cpu", "rocm" or "unknown" */
     const char *device_name; /* optional */
     const char *size;        /* suites only */
     bool complete;
@@ -134,6 +169,7 @@ typedef struct {
     ARRAY(run_subject) subjects;
     ARRAY(run_result) results;
     ARRAY(run_finding) findings;
+    ARRAY(run_guess) guesses;
 } run_record;
 
 void run_init(run_record *run, const char *source);
@@ -161,6 +197,7 @@ void result_remove_metric(run_result *result, const char *name);
 
 /* These give NULL when there is none. */
 const char *key_values_find(const key_values *pairs, const char *key);
+const run_subject *run_find_subject(const run_record *run, const char *name);
 const result_metric *result_find_metric(const run_result *result, const char *name);
 /* The result of `run` with the same name, parameters and rank as `like`. */
 const run_result *run_find_counterpart(const run_record *run, const run_result *like);
@@ -171,6 +208,7 @@ bool key_values_equal(const key_values *a, const key_values *b);
 /* Appends the name, and what tells it from others of that name: "a/b [images=5]", "c [rank 1]". */
 void result_append_title(const run_record *run, const run_result *result, text *title);
 const char *result_state_name(result_state state);
+const char *subject_kind_name(subject_kind kind);
 const char *span_kind_name(span_kind kind);
 
 #endif

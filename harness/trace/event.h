@@ -10,13 +10,18 @@ typedef enum {
     EVENT_KERNEL, /* these three ran on the device, and share their launch's correlation id */
     EVENT_COPY,
     EVENT_MEMSET,
-    EVENT_MEMORY,  /* an instant: the suite arena now holds `bytes` in all */
+    EVENT_MEMORY,  /* an instant: the process now holds `bytes` of device memory in all */
     EVENT_HOST_OP, /* a framework's operator */
     EVENT_NODE,    /* a graph node */
     EVENT_LIBRARY, /* a suite's GEMM, convolution or attention call, around what it launches */
     EVENT_RANGE,
-    EVENT_FRAME, /* a source-level call, such as a Python function */
+    EVENT_FRAME, /* a source-level call, named as "model.py(88): forward" */
+    EVENT_READ,  /* an instant in a dry run: the host read a value that was never computed */
+    EVENT_GUESS, /* an instant: such a value served as a condition, a size or an index. It is named
+                    as "model.py:88", and its detail is the text of that line */
 } event_kind;
+
+enum { EVENT_KINDS = EVENT_GUESS + 1 };
 
 enum {
     EVENT_H2D = 1 << 0, /* a copy has at most one of these three directions */
@@ -25,6 +30,10 @@ enum {
     EVENT_PAGEABLE = 1 << 3, /* a copy with a pageable end */
     EVENT_ON_HOST = 1 << 4,  /* a node that was placed on the host */
     EVENT_CUT = 1 << 5,      /* a range that the trace's edge cut short */
+    /* In a dry run, one kernel stands for each call that gives a vendor library work. */
+    EVENT_VENDOR_CALL = 1 << 6,    /* of cuBLAS or cuDNN: `bytes` holds its FLOPs */
+    EVENT_CHANNELS_FIRST = 1 << 7, /* among those, a convolution of a channels-first input */
+    EVENT_COLLECTIVE = 1 << 8,     /* of NCCL: `bytes` is the size of the message */
 };
 
 /* An event on its way into the collector, from the thread that it happened on. */

@@ -4,8 +4,6 @@
 #include "trace/order.h"
 #include "trace/selection.h"
 
-enum { EVENT_KINDS = EVENT_FRAME + 1 };
-
 static int64_t clamp(int64_t value, int64_t low, int64_t high) {
     return value < low ? low : value > high ? high : value;
 }

@@ -19,7 +19,10 @@ typedef struct {
     int64_t bytes;
     name_id name;
     uint32_t track;
-    uint32_t copies; /* how many copies a batched record stands for; 0 means 1 */
+    union {
+        uint32_t copies; /* of a copy: how many a batched record stands for; 0 means 1 */
+        name_id detail;  /* of an operator, its input shapes; of a guess, its line. Or NO_NAME */
+    };
     uint16_t flags;
     uint8_t kind;
 } trace_event;
@@ -34,6 +37,9 @@ enum {
     TRACE_SEES_TRANSFERS = 1 << 5, /* uploads and downloads */
     TRACE_SEES_PAGING = 1 << 6,    /* whether a copy has a pageable end */
     TRACE_SEES_MEMSETS = 1 << 7,
+    TRACE_SEES_DRY_RUN = 1 << 8,   /* vendor calls, collectives and memory. Times only give order */
+    TRACE_SEES_READS = 1 << 9,     /* which values were never computed */
+    TRACE_SEES_COMPILER = 1 << 10, /* entries into compiled code, and compilations */
     TRACE_SEES_DEVICE = TRACE_SEES_CALLS | TRACE_SEES_KERNELS | TRACE_SEES_TRANSFERS |
                         TRACE_SEES_PAGING | TRACE_SEES_MEMSETS,
 };
@@ -50,6 +56,7 @@ typedef struct {
     name_id device_kind, device_name; /* NO_NAME when unknown */
     bool ranked;
     int rank;
+    int ranks;               /* how many the job had; 0 when the source does not say */
     ARRAY(name_id) losses;   /* each says how events went missing; any makes the trace incomplete */
     ARRAY(name_id) warnings; /* worth telling, but nothing was lost */
 } event_trace;

@@ -72,7 +72,8 @@ static void make_full_run(run_record *run) {
     run_set(run, &run->settings, "k", "");
     run_warn(run, "second in the alphabet");
     run_warn(run, "first");
-    *run_add_subject(run, "s") = (run_subject){"s", "summary", "source", "hardware", "result", 1.5};
+    *run_add_subject(run, "s") =
+        (run_subject){"s", .summary = "summary", "source", "hardware", "result", 1.5};
     run_add_result(run, "s", NULL, NULL);
     fill_result(run, run_add_result(run, "s", "v", "a/b"));
     assert_true(
