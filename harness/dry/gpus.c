@@ -1,0 +1,25 @@
+#include "dry/gpus.h"
+
+#include <strings.h>
+
+#include "base/array.h"
+
+/* Names, compute capabilities, multiprocessors, memory, shared memory and threads are the
+ * `deviceProperties` of PyTorch traces that were taken on these GPUs. Resident blocks are from the
+ * CUDA C++ Programming Guide's table of technical specifications, and the L2 cache from NVIDIA's
+ * tuning guide for each architecture. */
+const dry_gpu dry_gpus[] = {
+    {"h100", "NVIDIA H100 80GB HBM3", 9, 0, 132, 85018279936, 232448, 233472, 2048, 32, 50 << 20},
+    {"a100", "NVIDIA A100-SXM4-80GB", 8, 0, 108, 84990623744, 166912, 167936, 2048, 32, 40 << 20},
+    {"b200", "NVIDIA B200", 10, 0, 148, 191503138816, 232448, 233472, 2048, 32, 126 << 20},
+};
+const size_t dry_gpu_count = COUNT_OF(dry_gpus);
+
+const dry_gpu *dry_gpu_find(const char *key) {
+    for (size_t i = 0; i < dry_gpu_count; i++) {
+        if (strcasecmp(dry_gpus[i].key, key) == 0) {
+            return &dry_gpus[i];
+        }
+    }
+    return NULL;
+}
