@@ -13,7 +13,8 @@ BUILD ?= build
 
 include mk/base/toolchain.mk
 include mk/base/program.mk
-include $(sort $(wildcard mk/*.mk))
+# The bundle carries what all the others make.
+include $(filter-out mk/relocatable.mk,$(sort $(wildcard mk/*.mk))) mk/relocatable.mk
 include mk/base/test.mk
 include mk/base/lint.mk
 

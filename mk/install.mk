@@ -8,7 +8,8 @@ DESCRIBE := $(BUILD)/obj/describe
 MAN_PAGE := $(BUILD)/share/man/man1/kgate.1
 COMPLETION := $(BUILD)/share/bash-completion/completions/kgate
 PKG_CONFIG_FILE := $(BUILD)/lib/pkgconfig/kgate.pc
-PRODUCTS += $(MAN_PAGE) $(COMPLETION) $(PKG_CONFIG_FILE)
+HEADERS := $(patsubst harness/%,$(BUILD)/%,$(wildcard harness/include/*.h))
+PRODUCTS += $(MAN_PAGE) $(COMPLETION) $(PKG_CONFIG_FILE) $(HEADERS)
 
 $(DESCRIBE): $(call objects_of,packaging/describe.c) $(ARCHIVE)
 	$(SAY) LINK $@
@@ -24,17 +25,22 @@ $(PKG_CONFIG_FILE): packaging/kgate.pc.in harness/base/version.h
 	@mkdir -p $(@D)
 	$(Q)sed 's/@VERSION@/$(VERSION)/' $< > $@
 
+# The build folder is a whole prefix, so its kgate.pc is right too.
+$(HEADERS): $(BUILD)/%: harness/%
+	$(Q)install -D -m 644 $< $@
+
 .PHONY: docs install uninstall deb
 docs: $(DESCRIBE)
 	$(DESCRIBE) markdown > docs/commands.md
 
 # Each installed file as SOURCE:DESTINATION. Uninstalling takes the plug-in of any build.
-from_build = $(foreach file,$1,$(BUILD)/$(file):$(file))
-EXECUTABLES = $(call from_build,bin/kgate lib/kgate/libkgate-collect.so \
-	$(if $(CUDA_PLUGIN),lib/kgate/libkgate-cuda.so))
-DATA = $(call from_build,$(patsubst $(BUILD)/%,%,$(MAN_PAGE) $(COMPLETION) $(PKG_CONFIG_FILE))) \
-	$(foreach file,$(wildcard harness/include/*.h),$(file):include/$(notdir $(file))) \
-	$(foreach file,$(wildcard README.md LICENSE docs/* suites/*/README.md examples/*/*), \
+from_build = $(foreach file,$1,$(file):$(file:$(BUILD)/%=%))
+RUN_TIME_FILES = $(shell find $(BUILD)/lib/kgate -name __pycache__ -prune -o -type f $1 -print)
+EXECUTABLES = $(call from_build,$(PROGRAM) $(call RUN_TIME_FILES,-executable))
+DATA = $(call from_build,$(MAN_PAGE) $(COMPLETION) $(PKG_CONFIG_FILE) $(HEADERS) \
+		$(call RUN_TIME_FILES,! -executable)) \
+	$(foreach file,$(wildcard README.md CHANGELOG.md LICENSE docs/* suites/*/README.md) \
+		$(shell find examples -type f), \
 		$(file):share/doc/kgate/$(file))
 destinations = $(foreach pair,$1,$(lastword $(subst :, ,$(pair))))
 install_each = for pair in $2; do install -D -m $1 "$${pair%:*}" "$(ROOT)/$${pair\#*:}" || exit; done
@@ -44,18 +50,22 @@ install: all
 	@$(call install_each,755,$(EXECUTABLES))
 	@$(call install_each,644,$(DATA))
 
-uninstall:
+uninstall: all
 	@for file in $(call destinations,$(EXECUTABLES) $(DATA)) lib/kgate/libkgate-cuda.so; do \
 		rm -f "$(ROOT)/$$file"; done
 	@for folder in lib/kgate share/doc/kgate; do \
-		[ ! -d "$(ROOT)/$$folder" ] || find "$(ROOT)/$$folder" -type d -empty -delete; done
+		[ ! -d "$(ROOT)/$$folder" ] || find "$(ROOT)/$$folder" \
+			\( -path '*/__pycache__/*.pyc' -o -type d -empty \) -delete; done
+
+strip_under = find $1/bin $1/lib/kgate -type f \( -path '$1/bin/*' -o -name '*.so*' \) \
+	-exec strip --strip-debug {} +
 
 DEB_ROOT := $(BUILD)/deb
 DEB_FOLDER := $(BUILD)
 deb: all
 	@rm -rf $(DEB_ROOT)
 	@$(MAKE) -o all install DESTDIR=$(DEB_ROOT) PREFIX=/usr
-	@strip --strip-debug $(DEB_ROOT)/usr/bin/* $(DEB_ROOT)/usr/lib/kgate/*
+	@$(call strip_under,$(DEB_ROOT)/usr)
 	@gzip -9n $(DEB_ROOT)/usr/share/man/man1/kgate.1
 	@install -D -m 644 LICENSE $(DEB_ROOT)/usr/share/doc/kgate/copyright
 	@install -d -m 755 $(DEB_ROOT)/DEBIAN

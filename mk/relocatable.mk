@@ -3,7 +3,7 @@
 
 BUNDLE := $(BUILD)/kgate-bundle
 BUNDLED_PROGRAMS := $(BUILD)/obj/bundle/kgate $(if $(CUDA_PLUGIN),$(BUILD)/obj/bundle/kgate-probes)
-BUNDLED_PLUGINS := $(COLLECTOR) $(CUDA_PLUGIN)
+BUNDLED_PLUGINS := $(filter $(BUILD)/lib/kgate/%,$(PRODUCTS))
 BUNDLED_SUITES := $(patsubst %/suite.c,%,$(wildcard suites/*/suite.c))
 BUNDLED_FILES := $(wildcard LICENSE baselines/* suites/*.py suites/*/*.py)
 # A run path, because LD_LIBRARY_PATH would also reach the Python programs that are recorded.
@@ -27,8 +27,8 @@ $(BUNDLE)/gpu-check.sh: scripts/gpu-check.sh $(BUNDLED_PROGRAMS) $(BUNDLED_PLUGI
 	@rm -rf $(BUNDLE)
 	@mkdir -p $(addprefix $(BUNDLE)/,bin lib/kgate lib/system baselines $(BUNDLED_SUITES))
 	@cp $(BUNDLED_PROGRAMS) $(BUNDLE)/bin
-	@cp $(BUNDLED_PLUGINS) $(BUNDLE)/lib/kgate
-	@strip --strip-debug $(BUNDLE)/lib/kgate/*
+	@cp -R $(BUILD)/lib/kgate $(BUNDLE)/lib
+	@$(call strip_under,$(BUNDLE))
 	@ldd $(BUNDLED_PROGRAMS) | awk '$$1 ~ /^lib(sqlite3|yaml|jansson|z)[.-]/ {print $$3}' | \
 		sort -u | xargs -I{} cp {} $(BUNDLE)/lib/system
 	@cp -R --parents $(BUNDLED_FILES) $(BUNDLE)
@@ -42,7 +42,7 @@ $(BUNDLE)/gpu-check.sh: scripts/gpu-check.sh $(BUNDLED_PROGRAMS) $(BUNDLED_PLUGI
 bundle: $(BUNDLE)/gpu-check.sh
 	@git rev-parse HEAD > $(BUNDLE)/commit 2>/dev/null || true
 	@echo "$(BUNDLE): $$(du -sh $(BUNDLE) | cut -f1), for glibc $$(objdump -p $(BUNDLE)/bin/* \
-		$(BUNDLE)/lib/*/* | sed -n 's/.* GLIBC_\([0-9]\)/\1/p' | sort -V | tail -1) or newer"
+		$$(find $(BUNDLE)/lib -name '*.so*') | sed -n 's/.* GLIBC_\([0-9]\)/\1/p' | sort -V | tail -1) or newer"
 
 gpu-check: packages
 	@$(MAKE) $(IN_PARALLEL) bundle

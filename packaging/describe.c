@@ -97,7 +97,7 @@ static void bash_command(const cli_command *command) {
 
 static const char bash_end[] = "    esac\n"
                                "    case ${COMP_WORDS[COMP_CWORD - 1]} in\n"
-                               "    --device) words='auto cpu cuda' ;;\n"
+                               "    --device) words='auto cpu cuda dry' ;;\n"
                                "    --size) words='smoke full' ;;\n"
                                "    --db | --tensors | --trace-out) words= ;;\n"
                                "    esac\n"
@@ -107,34 +107,6 @@ static const char bash_end[] = "    esac\n"
                                "}\n"
                                "complete -o default -F _kgate kgate\n";
 
-static void markdown_option(const cli_option *option) {
-    printf("- `--%s%s%s`: ", option->name, option->value ? " " : "",
-           option->value ? option->value : "");
-    for (const char *at = option->help; *at; at++) {
-        printf(strchr("*<$", *at) ? "\\%c" : "%c", *at);
-    }
-    puts(option->repeats ? "; may repeat" : "");
-}
-
-static void markdown_begin(void) {
-    puts("# Commands\n\n<!-- `make docs` writes this page from the program's own help. -->\n\n"
-         "Options may follow operands. Results go to standard output; progress and warnings go to\n"
-         "standard error. Every command takes:\n");
-    each_option(cli_common_options, markdown_option);
-    puts("\n| Exit status | Meaning |\n|---|---|\n| 0 | done, or passed |\n"
-         "| 1 | a gate or an output check failed |\n| 2 | bad usage or input |\n"
-         "| 3 | could not measure, or could not judge |\n\n"
-         "A breach outranks \"could not judge\". Warnings never change the status.\n");
-}
-
-static void markdown_command(const cli_command *command) {
-    printf("## %s\n\n`kgate %s%s%s`: %s.\n\n", command->name, command->name,
-           *command->operands ? " " : "", command->operands, command->summary);
-    if (command->details) {
-        printf("```text\n%s\n```\n\n", command->details);
-    }
-}
-
 static const manual_form forms[] = {
     {"man", man_begin, man_command, man_option, "",
      ".SH EXIT STATUS\n0 done or passed; 1 a gate or an output check failed; 2 bad usage or "
@@ -142,7 +114,6 @@ static const manual_form forms[] = {
      "3 could not measure or could not judge.\n"
      ".SH SEE ALSO\nThe manual, in share/doc/kgate under the same prefix as this page.\n"},
     {"bash", bash_begin, bash_command, bash_option, "' ;;\n", bash_end},
-    {"markdown", markdown_begin, markdown_command, markdown_option, "\n", ""},
 };
 
 static void write_manual(const manual_form *form) {
@@ -162,7 +133,53 @@ static void write_manual(const manual_form *form) {
     fputs(form->end, stdout);
 }
 
+static void markdown_text(const char *string) {
+    for (; *string; string++) {
+        printf(strchr("*<$|", *string) ? "\\%c" : "%c", *string);
+    }
+}
+
+static void markdown_option(const cli_option *option) {
+    printf(" `--%s`", option->name);
+}
+
+static void markdown_command(const cli_command *command) {
+    printf("- `kgate %s%s%s`: ", command->name, *command->operands ? " " : "", command->operands);
+    markdown_text(command->summary);
+    putchar('.');
+    for (size_t group = 0; group < CLI_OPTION_GROUPS; group++) {
+        each_option(command->options[group], markdown_option);
+    }
+    putchar('\n');
+}
+
+static void write_markdown(void) {
+    static const char *const headings[] = {"Measure", "Judge", "Inspect", "Maintain"};
+    puts(
+        "# Commands\n\n<!-- `make docs` writes this page from the table of commands. -->\n\n"
+        "`kgate COMMAND --help` and `man kgate` explain each option. Options may follow operands.\n"
+        "Every command takes `--json`, and `--db FILE` (else `KGATE_DB`, else `kgate.db`). "
+        "Results\n"
+        "go to standard output; progress and warnings go to standard error.\n\n"
+        "The exit status is **0** for done or passed, **1** when a gate or an output check "
+        "failed,\n"
+        "**2** for bad usage or input, and **3** when kgate could not measure or judge. A breach\n"
+        "outranks \"could not judge\". Warnings never change the status.");
+    for (cli_section section = CLI_MEASURE; section <= CLI_MAINTAIN; section++) {
+        printf("\n## %s\n\n", headings[section]);
+        for (const cli_command *const *command = cli_commands; *command; command++) {
+            if ((*command)->section == section) {
+                markdown_command(*command);
+            }
+        }
+    }
+}
+
 int main(int argc, char **argv) {
+    if (argc == 2 && string_equal(argv[1], "markdown")) {
+        write_markdown();
+        return fflush(stdout) != 0;
+    }
     for (size_t i = 0; argc == 2 && i < COUNT_OF(forms); i++) {
         if (string_equal(argv[1], forms[i].name)) {
             write_manual(&forms[i]);

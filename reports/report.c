@@ -1,8 +1,8 @@
 #include "reports/report.h"
 
 #include "base/interrupt.h"
-#include "reports/output.h"
-#include "reports/page/page.h"
+#include "reports/page/document.h"
+#include "reports/page/output.h"
 
 static const char gnuplot_is_missing[] =
     "gnuplot was not found, so this report has tables and no plots. On Debian or Ubuntu: "

@@ -2,7 +2,7 @@
 #ifndef KGATE_REPORTS_REPORT_H
 #define KGATE_REPORTS_REPORT_H
 
-#include "reports/model.h"
+#include "reports/model/model.h"
 
 typedef struct {
     report_input input;

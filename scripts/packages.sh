@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that a job lacks, and says so first.
-# Usage: packages.sh build|run|test|ci. INSTALL_PACKAGES=0 only names what is missing.
+# Usage: packages.sh build|run|test|ci [FOLDER]. INSTALL_PACKAGES=0 only names what is missing.
+# With FOLDER they are unpacked there, which needs no root and leaves the system as it is.
 set -eu
 
 build="gcc libc6-dev libsqlite3-dev libyaml-dev libjansson-dev zlib1g-dev libboost-context-dev"
@@ -15,7 +16,7 @@ build) wanted=$build ;;
 run) wanted=$run ;;
 test) wanted=$test ;;
 ci) wanted=$ci ;;
-*) echo "usage: $0 build|run|test|ci" >&2 && exit 2 ;;
+*) echo "usage: $0 build|run|test|ci [FOLDER]" >&2 && exit 2 ;;
 esac
 
 if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
@@ -36,6 +37,17 @@ done
 
 if [ "${INSTALL_PACKAGES:-1}" = 0 ]; then
     echo "Going on without these packages, since INSTALL_PACKAGES=0:$missing" >&2
+    exit 0
+fi
+if [ -n "${2:-}" ]; then
+    echo "Unpacking missing packages into $2:$missing" >&2
+    mkdir -p "$2/apt/lists/partial" "$2/apt/archives/partial"
+    apt="apt-get -qq -o Debug::NoLocking=1"
+    $apt -o "Dir::State::lists=$2/apt/lists" -o "Dir::Cache=$2/apt" update || true
+    # shellcheck disable=SC2086
+    $apt -o "Dir::State::lists=$2/apt/lists" -o "Dir::Cache=$2/apt" install -y --download-only \
+        --no-install-recommends $missing
+    for package in "$2"/apt/archives/*.deb; do dpkg-deb -x "$package" "$2"; done
     exit 0
 fi
 as_root=

@@ -9,12 +9,12 @@ SHELL_FILES = $(filter %.sh %.bash %.sbatch .ci/run,$(PRESENT))
 # Another makefile adds to NEEDS_CUDA the patterns of its files that include CUDA's headers.
 TIDIED = $(filter-out $(if $(filter 1,$(CUDA)),,$(NEEDS_CUDA)),$(filter %.c %.cu,$(PRESENT)))
 
-.PHONY: format lint lint-format lint-tidy lint-python lint-shell
+.PHONY: format lint lint-format lint-tidy lint-python lint-shell lint-includes
 format:
 	$(if $(FORMATTED),clang-format -i $(FORMATTED))
 	$(if $(PYTHON_FILES),ruff format -q $(PYTHON_FILES))
 
-lint: lint-format lint-tidy lint-python lint-shell
+lint: lint-format lint-tidy lint-python lint-shell $(if $(filter file,$(origin FILES)),lint-includes)
 
 lint-format:
 	$(if $(FORMATTED),$(Q)clang-format --dry-run -Werror $(FORMATTED))
@@ -29,3 +29,6 @@ lint-python:
 
 lint-shell:
 	$(if $(SHELL_FILES),$(Q)shellcheck $(SHELL_FILES))
+
+lint-includes:
+	$(Q)$(PYTHON) scripts/lint_includes.py

@@ -33,7 +33,9 @@ INCLUDES = $(HARNESS_INCLUDES)
 COMPILE = $(CC) $(LANGUAGE) $(INCLUDES) $(CPPFLAGS) $(WARNINGS) -fPIC $(CFLAGS) $(SANITIZER_FLAGS) \
 	$(FILE_FLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(SANITIZER_FLAGS) $(LDFLAGS) -pthread
-LIBRARIES := -lsqlite3 -lyaml -ljansson -lz -l:libboost_context.a -ldl -lm
+# STATIC=1 leaves a program that needs glibc alone.
+PACKAGED_LIBRARIES := $(patsubst %,$(if $(filter 1,$(STATIC)),-l:lib%.a,-l%),sqlite3 yaml jansson z)
+LIBRARIES := $(PACKAGED_LIBRARIES) -l:libboost_context.a -ldl -lm
 
 NVCC_FLAGS = -O3 $(SUITE_INCLUDES) $(if $(filter 1,$(WERROR)),-Werror all-warnings) \
 	$(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \

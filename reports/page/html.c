@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/demangle.h"
-#include "reports/shorten.h"
+#include "reports/plot/shorten.h"
 #include "result/metric.h"
 
 /* A little over what a kernel's short name has, which would otherwise be cut twice. */

@@ -2,9 +2,9 @@
 #ifndef KGATE_REPORTS_PAGE_PAGE_H
 #define KGATE_REPORTS_PAGE_PAGE_H
 
-#include "reports/model.h"
+#include "reports/charts/charts.h"
+#include "reports/model/model.h"
 #include "reports/page/html.h"
-#include "reports/plot/charts.h"
 #include "reports/plot/gnuplot.h"
 
 typedef struct {
@@ -17,11 +17,6 @@ typedef struct {
     ARRAY(size_t) plot_offsets; /* where in the body each goes */
 } report_page;
 
-/* Writes the body and lays out the plots. The caller frees `page`, also after a failure. */
-status page_write(const report_model *model, const char *why_no_plots, report_page *page,
-                  failure *why);
-/* Appends the whole document, after the plots were drawn. */
-status page_finish(const report_page *page, bool embed_pictures, text *document, failure *why);
 void page_free(report_page *page);
 
 /* A string that lives as long as the page. Never NULL. */

@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "reports/shorten.h"
+#include "reports/plot/shorten.h"
 
 static const char *const layer_names[LAYER_COUNT] = {"grid", "boxes",  "dots",  "dashes", "lines",
                                                      "left", "centre", "right", "strong", "title"};

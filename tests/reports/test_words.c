@@ -1,10 +1,10 @@
 #include "tests/support/unit.h"
 
 #include "base/array.h"
-#include "reports/kernel_kind.h"
+#include "reports/model/kernel_kind.h"
+#include "reports/model/wording.h"
 #include "reports/page/html.h"
-#include "reports/shorten.h"
-#include "reports/wording.h"
+#include "reports/plot/shorten.h"
 
 TEST(every_string_in_html_is_escaped) {
     text page = {0};

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "reports/plot/charts.h"
+#include "reports/charts/charts.h"
 
 double chart_label_edge(const side_array *sides, double most_width) {
     double width = 0;

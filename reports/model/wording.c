@@ -1,11 +1,11 @@
-#include "reports/wording.h"
+#include "reports/model/wording.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
 #include "base/timestamp.h"
-#include "reports/shorten.h"
+#include "reports/plot/shorten.h"
 #include "result/metric.h"
 
 const char *metric_label(const char *metric) {

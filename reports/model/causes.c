@@ -1,8 +1,8 @@
-#include "reports/causes.h"
+#include "reports/model/causes.h"
 
 #include <math.h>
 
-#include "reports/wording.h"
+#include "reports/model/wording.h"
 
 enum { MOST_OF_A_KIND = 3 };
 

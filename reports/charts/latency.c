@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "reports/plot/charts.h"
+#include "reports/charts/charts.h"
 
 enum { LATENCY_ROW = 44, SPEEDUP_ROW = 24, MOST_DOTS = 400, OUTLIER_FACTOR = 3 };
 

@@ -1,4 +1,4 @@
-#include "reports/trend.h"
+#include "reports/model/trend.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "reports/side.h"
+#include "reports/model/side.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Long names made short enough to read. */
-#ifndef KGATE_REPORTS_SHORTEN_H
-#define KGATE_REPORTS_SHORTEN_H
+#ifndef KGATE_REPORTS_PLOT_SHORTEN_H
+#define KGATE_REPORTS_PLOT_SHORTEN_H
 
 #include "base/text.h"
 

@@ -1,8 +1,8 @@
 /* Why a check did not pass, as far as the stored runs can tell. */
-#ifndef KGATE_REPORTS_CAUSES_H
-#define KGATE_REPORTS_CAUSES_H
+#ifndef KGATE_REPORTS_MODEL_CAUSES_H
+#define KGATE_REPORTS_MODEL_CAUSES_H
 
-#include "reports/model.h"
+#include "reports/model/model.h"
 
 /* Fills the problem's causes. `good` is optional: a run from before the problem began. */
 void problem_add_causes(report_model *model, report_problem *problem, const run_record *good);

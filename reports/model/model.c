@@ -1,4 +1,4 @@
-#include "reports/model.h"
+#include "reports/model/model.h"
 
 #include <math.h>
 

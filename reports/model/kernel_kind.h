@@ -1,7 +1,7 @@
 /* What a kernel does, as far as its name tells. It only sorts time for display; nothing is gated
  * on it. */
-#ifndef KGATE_REPORTS_KERNEL_KIND_H
-#define KGATE_REPORTS_KERNEL_KIND_H
+#ifndef KGATE_REPORTS_MODEL_KERNEL_KIND_H
+#define KGATE_REPORTS_MODEL_KERNEL_KIND_H
 
 typedef enum {
     KERNEL_CONVOLUTION,

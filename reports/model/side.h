@@ -1,8 +1,8 @@
 /* Results that are shown next to each other: a suite's variants, ranks, or runs A and B. */
-#ifndef KGATE_REPORTS_SIDE_H
-#define KGATE_REPORTS_SIDE_H
+#ifndef KGATE_REPORTS_MODEL_SIDE_H
+#define KGATE_REPORTS_MODEL_SIDE_H
 
-#include "reports/kernel_kind.h"
+#include "reports/model/kernel_kind.h"
 #include "reports/plot/axis.h"
 #include "reports/plot/canvas.h"
 #include "result/metric.h"

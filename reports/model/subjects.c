@@ -1,7 +1,7 @@
 /* Sorts a run's results into suites and workloads, and chooses which to show side by side. */
 #include <math.h>
 
-#include "reports/model.h"
+#include "reports/model/model.h"
 #include "result/order.h"
 
 enum { INK_EARLIER = 0xc3c9d2 };

@@ -1,4 +1,4 @@
-#include "reports/kernel_kind.h"
+#include "reports/model/kernel_kind.h"
 
 #include "base/array.h"
 #include "base/demangle.h"

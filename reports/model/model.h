@@ -1,9 +1,9 @@
 /* Everything that a report says, worked out before any of it is written. */
-#ifndef KGATE_REPORTS_MODEL_H
-#define KGATE_REPORTS_MODEL_H
+#ifndef KGATE_REPORTS_MODEL_MODEL_H
+#define KGATE_REPORTS_MODEL_MODEL_H
 
-#include "reports/side.h"
-#include "reports/trend.h"
+#include "reports/model/side.h"
+#include "reports/model/trend.h"
 #include "result/changes.h"
 
 /* All of it must outlive the model. */

@@ -1,4 +1,4 @@
-#include "reports/shorten.h"
+#include "reports/plot/shorten.h"
 
 static bool starts_character(char byte) {
     return ((unsigned char)byte & 0xc0) != 0x80;

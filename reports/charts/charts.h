@@ -1,11 +1,11 @@
 /* The charts. Each lays out an empty canvas, and leaves its height 0 if it has nothing to show. */
-#ifndef KGATE_REPORTS_PLOT_CHARTS_H
-#define KGATE_REPORTS_PLOT_CHARTS_H
+#ifndef KGATE_REPORTS_CHARTS_CHARTS_H
+#define KGATE_REPORTS_CHARTS_CHARTS_H
 
+#include "reports/model/side.h"
+#include "reports/model/trend.h"
+#include "reports/model/wording.h"
 #include "reports/plot/frame.h"
-#include "reports/side.h"
-#include "reports/trend.h"
-#include "reports/wording.h"
 
 enum { CHART_MOST_SIDES = 12 };
 

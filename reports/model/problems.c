@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "reports/causes.h"
+#include "reports/model/causes.h"
 
 static report_problem *find_or_add(report_model *model, const gate_check *check) {
     const run_result *result = model_result_at(model, check->result);

@@ -1,7 +1,7 @@
 /* Latency against one parameter. */
 #include <math.h>
 
-#include "reports/plot/charts.h"
+#include "reports/charts/charts.h"
 #include "result/order.h"
 
 enum { MOST_POINTS = 64, PLOT_HEIGHT = 190 };

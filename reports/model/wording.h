@@ -1,6 +1,6 @@
 /* Short phrases that pages and plots share. Each function returns its text by value. */
-#ifndef KGATE_REPORTS_WORDING_H
-#define KGATE_REPORTS_WORDING_H
+#ifndef KGATE_REPORTS_MODEL_WORDING_H
+#define KGATE_REPORTS_MODEL_WORDING_H
 
 #include "base/units.h"
 #include "stats/steps.h"

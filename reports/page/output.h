@@ -4,8 +4,8 @@
  * the old page shows, and one rename of the page switches from the old report to the new. The old
  * page is also the list of what to remove afterwards: the pictures that it shows, and only while
  * their content still fits their names. */
-#ifndef KGATE_REPORTS_OUTPUT_H
-#define KGATE_REPORTS_OUTPUT_H
+#ifndef KGATE_REPORTS_PAGE_OUTPUT_H
+#define KGATE_REPORTS_PAGE_OUTPUT_H
 
 #include "base/files.h"
 #include "reports/plot/gnuplot.h"

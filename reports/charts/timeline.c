@@ -1,7 +1,7 @@
 /* What the host and the device did during one instance, side above side. */
 #include <math.h>
 
-#include "reports/plot/charts.h"
+#include "reports/charts/charts.h"
 
 enum { LABEL_EDGE = 142, LEFT = 150, RIGHT = FRAME_WIDE - FRAME_MARGIN, LANE = 17, BAR = 14 };
 /* A side this many times shorter than the longest gets a scale of its own. */

@@ -1,4 +1,4 @@
-#include "reports/output.h"
+#include "reports/page/output.h"
 
 #include <ctype.h>
 #include <fcntl.h>

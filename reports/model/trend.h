@@ -1,6 +1,6 @@
 /* The history behind a run: each of its figures over the earlier nights, and itself last. */
-#ifndef KGATE_REPORTS_TREND_H
-#define KGATE_REPORTS_TREND_H
+#ifndef KGATE_REPORTS_MODEL_TREND_H
+#define KGATE_REPORTS_MODEL_TREND_H
 
 #include "gate/gate.h"
 #include "store/trends.h"

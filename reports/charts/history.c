@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "reports/plot/charts.h"
+#include "reports/charts/charts.h"
 
 enum { PLOT_HEIGHT = 160, STEP_LABEL_ROW = 18, MOST_STEP_LABELS = 4, MOST_JOINED_NIGHTS = 100 };
 
