@@ -63,6 +63,13 @@ void db_fail_damaged(run_store *store, const char *what) {
     }
 }
 
+void *db_allocated(run_store *store, void *item) {
+    if (!item) {
+        db_fail(store, SQLITE_NOMEM);
+    }
+    return item;
+}
+
 static sqlite3_stmt *prepare(run_store *store, const char *sql) {
     for (size_t i = 0; i < store->prepared.count; i++) {
         if (store->prepared.items[i].sql == sql) {
@@ -138,6 +145,27 @@ void db_script(run_store *store, const char *sql) {
     }
 }
 
+db_value db_intern(run_store *store, db_string_table table, const char *string) {
+    static const char *const statements[DB_STRING_TABLES][2] = {
+        {"SELECT id FROM names WHERE name = ?", "INSERT INTO names VALUES (NULL, ?)"},
+        {"SELECT id FROM counts WHERE counts = ?", "INSERT INTO counts VALUES (NULL, ?)"},
+    };
+    if (!string) {
+        return db_text(NULL);
+    }
+    interned_rows *known = &store->interned[table];
+    name_id id = names_intern(&known->strings, string, strlen(string));
+    if (id != NO_NAME && id <= known->rows.count) {
+        return db_integer(known->rows.items[id - 1]);
+    }
+    int64_t row = db_execute(store, statements[table][0], DB_VALUES(db_text(string)));
+    row = row ? row : db_insert(store, statements[table][1], DB_VALUES(db_text(string)));
+    if (id == NO_NAME || !ARRAY_APPEND(&known->rows, row)) {
+        db_fail(store, SQLITE_NOMEM);
+    }
+    return db_integer(row);
+}
+
 bool db_is_null(sqlite3_stmt *row, int column) {
     return sqlite3_column_type(row, column) == SQLITE_NULL;
 }
@@ -156,10 +184,9 @@ const char *db_copy_text(sqlite3_stmt *row, int column, pool *strings) {
 }
 
 void db_begin(run_store *store, store_mode mode) {
-    if (store->depth == 0) {
-        if (mode == STORE_WRITE && store->stand_in) {
-            store_claim_file(store);
-        }
+    if (store->depth == 0 && store->outdated) {
+        store_begin_outdated(store, mode);
+    } else if (store->depth == 0) {
         /* Taking the write lock at once lets writers queue; taking it later can only fail. */
         db_script(store, mode == STORE_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
     }
@@ -182,8 +209,13 @@ status db_end(run_store *store, status outcome, failure *why) {
         for (size_t i = 0; i < store->prepared.count; i++) {
             sqlite3_reset(store->prepared.items[i].statement);
         }
+        for (int table = 0; table < DB_STRING_TABLES; table++) {
+            names_free(&store->interned[table].strings);
+            ARRAY_FREE(&store->interned[table].rows);
+        }
         if (outcome == STATUS_OK) {
             db_script(store, "COMMIT");
+            store->outdated &= store->stand_in || store->outcome != STATUS_OK;
         }
         if (store->connection && !sqlite3_get_autocommit(store->connection)) {
             sqlite3_exec(store->connection, "ROLLBACK", NULL, NULL, NULL);

@@ -7,6 +7,7 @@
 
 #include <sqlite3.h>
 
+#include "base/names.h"
 #include "store/schema.h"
 
 typedef struct {
@@ -14,13 +15,23 @@ typedef struct {
     sqlite3_stmt *statement;
 } prepared_statement;
 
+/* The tables that keep each string once. */
+typedef enum { DB_NAMES, DB_COUNTS, DB_STRING_TABLES } db_string_table;
+
+typedef struct {
+    name_table strings;
+    ARRAY(int64_t) rows; /* by name_id - 1 */
+} interned_rows;
+
 struct run_store {
     char *path;
     store_mode mode;
     const store_schema *schema;
     sqlite3 *connection;
-    bool stand_in; /* the connection is to a private copy, as the file is missing, empty or old */
+    bool outdated; /* the file is missing, empty or old */
+    bool stand_in; /* so the connection is to a private copy */
     ARRAY(prepared_statement) prepared;
+    interned_rows interned[DB_STRING_TABLES]; /* within this transaction */
     int depth; /* of db_begin() calls */
     status outcome;
     failure error;
@@ -63,6 +74,8 @@ int64_t db_execute(run_store *store, const char *sql, const db_value *values, si
 /* The same for an INSERT, and gives the new row's id. */
 int64_t db_insert(run_store *store, const char *sql, const db_value *values, size_t count);
 void db_script(run_store *store, const char *sql);
+/* The id of the string's row, which is added if need be. NULL gives NULL. */
+db_value db_intern(run_store *store, db_string_table table, const char *string);
 
 bool db_is_null(sqlite3_stmt *row, int column);
 /* NULL reads as NaN. */
@@ -75,6 +88,8 @@ const char *db_copy_text(sqlite3_stmt *row, int column, pool *strings);
 /* These record an error, unless there is one already. */
 void db_fail(run_store *store, int sqlite_code);
 void db_fail_damaged(run_store *store, const char *what);
+/* Gives `item`, and records a lack of memory when that is NULL. */
+void *db_allocated(run_store *store, void *item);
 
 /* Transactions nest, and the outermost decides. STORE_WRITE creates or migrates the file first. */
 void db_begin(run_store *store, store_mode mode);
@@ -85,7 +100,8 @@ status db_end(run_store *store, status outcome, failure *why);
 status db_outcome(run_store *store, failure *why);
 
 void db_disconnect(run_store *store);
-/* Replaces a stand-in with the file itself, at the current version. */
-void store_claim_file(run_store *store);
+/* Begins a transaction on an outdated store. A read sees a migrated copy; a write migrates the file
+ * within that transaction, so a write that fails leaves it as it was. */
+void store_begin_outdated(run_store *store, store_mode mode);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "result/order.h"
 #include "store/rows.h"
+#include "store/work_rows.h"
 
 typedef struct {
     run_store *store;
@@ -11,13 +12,6 @@ typedef struct {
     size_t first_result;
     ARRAY(int64_t) result_rows; /* ascending */
 } run_reader;
-
-static void *allocated(run_store *store, void *item) {
-    if (!item) {
-        db_fail(store, SQLITE_NOMEM);
-    }
-    return item;
-}
 
 static const char *required_text(run_reader *reader, sqlite3_stmt *row, int column) {
     return run_copy(reader->run, db_read_text(row, column));
@@ -79,7 +73,7 @@ static void read_metrics(run_reader *reader, int64_t id, run_result *result) {
                                  DB_VALUES(db_integer(id)));
     result_metric *metric;
     while (db_next(reader->store, row) &&
-           (metric = allocated(reader->store,
+           (metric = db_allocated(reader->store,
                                result_set_metric(reader->run, result, db_read_text(row, 0),
                                                  db_read_real(row, 1))))) {
         metric->per_instance = !db_is_null(row, 3);
@@ -121,7 +115,7 @@ static void read_kernels(run_reader *reader, int64_t id, run_result *result) {
                                  DB_VALUES(db_integer(id)));
     result_kernel *kernel;
     while (db_next(reader->store, row) &&
-           (kernel = allocated(reader->store, ARRAY_PUSH(&result->kernels)))) {
+           (kernel = db_allocated(reader->store, ARRAY_PUSH(&result->kernels)))) {
         kernel->name = required_text(reader, row, 0);
         kernel->count = sqlite3_column_int64(row, 1);
         kernel->time_ns = sqlite3_column_int64(row, 2);
@@ -135,7 +129,7 @@ static void read_samples(run_reader *reader, int64_t id, run_result *result) {
         DB_VALUES(db_integer(id)));
     result_sample *sample;
     while (db_next(reader->store, row) &&
-           (sample = allocated(reader->store, ARRAY_PUSH(&result->samples)))) {
+           (sample = db_allocated(reader->store, ARRAY_PUSH(&result->samples)))) {
         *sample = (result_sample){db_read_real(row, 0), db_read_real(row, 1)};
     }
 }
@@ -148,7 +142,7 @@ static void read_timeline(run_reader *reader, int64_t id, run_result *result) {
                                  DB_VALUES(db_integer(id)));
     result_span *span;
     while (db_next(reader->store, row) &&
-           (span = allocated(reader->store, ARRAY_PUSH(&result->timeline)))) {
+           (span = db_allocated(reader->store, ARRAY_PUSH(&result->timeline)))) {
         READ_ENUM(reader, row, 0, span_kind, span_kind_name, SPAN_MEMSET, span->kind);
         span->name = optional_text(reader, row, 1);
         span->start_ns = sqlite3_column_int64(row, 2);
@@ -169,6 +163,8 @@ static void read_result(run_reader *reader, sqlite3_stmt *row, run_result *resul
     result->message = optional_text(reader, row, 9);
     result->instances = sqlite3_column_int64(row, 10);
     result->whole_instances = sqlite3_column_int64(row, 11);
+    result->parent = optional_text(reader, row, 18);
+    result->awaited_rank = db_is_null(row, 19) ? NO_RANK : sqlite3_column_int(row, 19);
     if (sqlite3_column_int64(row, 12) > 0) {
         paired_comparison *paired = &result->against_baseline;
         paired->pairs = (size_t)sqlite3_column_int64(row, 12);
@@ -185,13 +181,14 @@ static void read_results(run_reader *reader) {
     sqlite3_stmt *row = db_query(
         reader->store,
         "SELECT results.id, name, subject, variant, range_name, params, rank, custom_params, state,"
-        " message, instances, whole_instances, pairs, verdict, ratio, ratio_low, ratio_high, alpha"
+        " message, instances, whole_instances, pairs, verdict, ratio, ratio_low, ratio_high, alpha,"
+        " (SELECT name FROM names WHERE id = parent_id), awaited_rank"
         " FROM results JOIN benchmarks ON benchmarks.id = benchmark_id"
         " WHERE run_id = ? ORDER BY results.id",
         DB_VALUES(db_integer(reader->run_id)));
     run_result *result;
     while (db_next(reader->store, row) &&
-           (result = allocated(reader->store, ARRAY_PUSH(&reader->run->results)))) {
+           (result = db_allocated(reader->store, ARRAY_PUSH(&reader->run->results)))) {
         int64_t id = sqlite3_column_int64(row, 0);
         if (!ARRAY_APPEND(&reader->result_rows, id)) {
             db_fail(reader->store, SQLITE_NOMEM);
@@ -201,17 +198,20 @@ static void read_results(run_reader *reader) {
         read_kernels(reader, id, result);
         read_samples(reader, id, result);
         read_timeline(reader, id, result);
+        work_rows_read(reader->store, id, &reader->run->strings, result);
     }
+}
+
+static int by_row(const void *a, const void *b) {
+    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
 }
 
 /* SIZE_MAX for a finding that is about no result. */
 static size_t result_index(const run_reader *reader, int64_t row) {
-    for (size_t i = 0; i < reader->result_rows.count; i++) {
-        if (reader->result_rows.items[i] == row) {
-            return reader->first_result + i;
-        }
-    }
-    return SIZE_MAX;
+    const int64_t *rows = reader->result_rows.items;
+    const int64_t *found =
+        rows ? bsearch(&row, rows, reader->result_rows.count, sizeof row, by_row) : NULL;
+    return found ? reader->first_result + (size_t)(found - rows) : SIZE_MAX;
 }
 
 static void read_findings(run_reader *reader) {
@@ -222,7 +222,7 @@ static void read_findings(run_reader *reader) {
         DB_VALUES(db_integer(reader->run_id)));
     run_finding *finding;
     while (db_next(reader->store, row) &&
-           (finding = allocated(reader->store, ARRAY_PUSH(&reader->run->findings)))) {
+           (finding = db_allocated(reader->store, ARRAY_PUSH(&reader->run->findings)))) {
         finding->result = result_index(reader, sqlite3_column_int64(row, 0));
         finding->rule = required_text(reader, row, 1);
         finding->op = optional_text(reader, row, 2);
@@ -262,7 +262,8 @@ static void read_description(run_reader *reader) {
     }
     row = db_query(reader->store,
                    "SELECT name, summary, published_source, published_hardware, published_result,"
-                   " published_speedup FROM subjects WHERE run_id = ? ORDER BY position",
+                   " published_speedup, kind, step, counting, ranks"
+" FROM subjects WHERE run_id = ? ORDER BY position",
                    DB_VALUES(db_integer(reader->run_id)));
     run_subject *subject;
     while (db_next(reader->store, row) && (subject = run_add_subject(run, db_read_text(row, 0)))) {
@@ -271,6 +272,19 @@ static void read_description(run_reader *reader) {
         subject->published_hardware = optional_text(reader, row, 3);
         subject->published_result = optional_text(reader, row, 4);
         subject->published_speedup = sqlite3_column_double(row, 5);
+        READ_ENUM(reader, row, 6, subject_kind, subject_kind_name, SUBJECT_BENCHMARK, subject->kind);
+        subject->step = optional_text(reader, row, 7);
+        subject->counting = optional_text(reader, row, 8);
+        subject->ranks = sqlite3_column_int(row, 9);
+    }
+    row = db_query(reader->store,
+                   "SELECT subject, source, code, reads FROM guesses WHERE run_id = ? ORDER BY position",
+                   DB_VALUES(db_integer(reader->run_id)));
+    run_guess *guess;
+    while (db_next(reader->store, row) &&
+           (guess = db_allocated(reader->store, ARRAY_PUSH(&run->guesses)))) {
+        *guess = (run_guess){required_text(reader, row, 0), required_text(reader, row, 1),
+                             required_text(reader, row, 2), sqlite3_column_int64(row, 3)};
     }
 }
 

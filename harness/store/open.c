@@ -124,8 +124,9 @@ static int read_version(run_store *store) {
     return store->outcome == STATUS_OK ? (int)version : 0;
 }
 
-/* In one transaction, which also settles a race between writers to create the file. */
-static void migrate(run_store *store) {
+/* Begins a transaction and leaves it open. Its lock settles a race between writers to create or
+ * migrate the file. */
+static void begin_migrated(run_store *store) {
     db_script(store, "BEGIN IMMEDIATE");
     for (int version = read_version(store); version < store->schema->version; version++) {
         char stamp[96];
@@ -134,10 +135,6 @@ static void migrate(run_store *store) {
         db_script(store, store->schema->scripts[version]);
         db_script(store, stamp);
     }
-    db_script(store, "COMMIT");
-    if (store->outcome != STATUS_OK) {
-        db_disconnect(store);
-    }
 }
 
 /* Lets a missing, empty or old store be read as a current one, with no write to the file. */
@@ -145,7 +142,6 @@ static void use_stand_in(run_store *store) {
     run_store original = {.connection = store->connection};
     memcpy(&original.prepared, &store->prepared, sizeof original.prepared);
     memset(&store->prepared, 0, sizeof store->prepared);
-    store->stand_in = true;
     connect_to(store, "", SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
     if (original.connection && store->outcome == STATUS_OK) {
         sqlite3_backup *copy =
@@ -157,17 +153,26 @@ static void use_stand_in(run_store *store) {
         }
     }
     db_disconnect(&original);
-    migrate(store);
+    begin_migrated(store);
+    db_script(store, "COMMIT");
+    store->stand_in = true;
 }
 
-void store_claim_file(run_store *store) {
+void store_begin_outdated(run_store *store, store_mode mode) {
+    if (mode == STORE_READ) {
+        if (!store->stand_in) {
+            use_stand_in(store);
+        }
+        db_script(store, "BEGIN");
+        return;
+    }
     db_disconnect(store);
+    store->stand_in = false;
     store->outcome = folder_create_parent(store->path, &store->error);
     if (store->outcome == STATUS_OK) {
         connect_to_file(store, SQLITE_OPEN_CREATE);
-        migrate(store);
+        begin_migrated(store);
     }
-    store->stand_in = store->outcome != STATUS_OK;
 }
 
 static void check_pages(run_store *store) {
@@ -193,10 +198,8 @@ static status open_existing(run_store *store, const struct stat *file, failure *
         check_pages(store);
     }
     TRY(db_end(store, STATUS_OK, why));
-    if (version < store->schema->version) {
-        use_stand_in(store);
-    }
-    return db_outcome(store, why);
+    store->outdated = version < store->schema->version;
+    return STATUS_OK;
 }
 
 static status open_any(run_store *store, failure *why) {
@@ -218,9 +221,8 @@ static status open_any(run_store *store, failure *why) {
     if (string_ends_with(store->path, "/")) {
         return FAIL(why, STATUS_BAD_INPUT, "%s names a folder, not a kgate store", store->path);
     }
-    TRY(check_writable(store->path, false, why));
-    use_stand_in(store);
-    return db_outcome(store, why);
+    store->outdated = true;
+    return check_writable(store->path, false, why);
 }
 
 status store_open_as(const store_schema *schema, const char *path, store_mode mode,

@@ -86,8 +86,14 @@ static void delete_run(run_store *store, int64_t id, bool details_only) {
 #define OF_ITS_RESULTS " WHERE result_id IN (SELECT id FROM results WHERE run_id = ?)"
     enum { DETAIL_TABLES = 2 };
     static const char *const deletions[] = {
-        "DELETE FROM spans" OF_ITS_RESULTS,          "DELETE FROM samples" OF_ITS_RESULTS,
-        "DELETE FROM result_kernels" OF_ITS_RESULTS, "DELETE FROM result_metrics" OF_ITS_RESULTS,
+        "DELETE FROM spans" OF_ITS_RESULTS,
+        "DELETE FROM samples" OF_ITS_RESULTS,
+        "DELETE FROM result_work" OF_ITS_RESULTS,
+        "DELETE FROM result_origins" OF_ITS_RESULTS,
+        "DELETE FROM result_accounts" OF_ITS_RESULTS,
+        "DELETE FROM result_kernels" OF_ITS_RESULTS,
+        "DELETE FROM result_metrics" OF_ITS_RESULTS,
+        "DELETE FROM guesses WHERE run_id = ?",
         "DELETE FROM findings WHERE run_id = ?",     "DELETE FROM results WHERE run_id = ?",
         "DELETE FROM subjects WHERE run_id = ?",     "DELETE FROM warnings WHERE run_id = ?",
         "DELETE FROM properties WHERE run_id = ?",   "DELETE FROM runs WHERE id = ?",
@@ -99,9 +105,15 @@ static void delete_run(run_store *store, int64_t id, bool details_only) {
 
 static void delete_unused(run_store *store) {
     db_script(store, "DELETE FROM benchmarks WHERE id NOT IN (SELECT benchmark_id FROM results);"
-                     "DELETE FROM names WHERE id NOT IN (SELECT name_id FROM result_metrics"
-                     " UNION SELECT name_id FROM result_kernels"
-                     " UNION SELECT name_id FROM spans WHERE name_id IS NOT NULL)");
+                     "DELETE FROM counts WHERE id NOT IN (SELECT counts_id FROM result_work"
+                     " UNION SELECT counts_id FROM result_origins"
+                     " UNION SELECT most_id FROM result_origins);"
+                     "DELETE FROM names WHERE id IN (SELECT id FROM names"
+                     " EXCEPT SELECT name_id FROM result_metrics"
+                     " EXCEPT SELECT name_id FROM result_kernels EXCEPT SELECT name_id FROM spans"
+                     " EXCEPT SELECT parent_id FROM results EXCEPT SELECT op_id FROM result_origins"
+                     " EXCEPT SELECT source_id FROM result_origins"
+                     " EXCEPT SELECT inputs_id FROM result_origins)");
 }
 
 static status prune_list(run_store *store, const run_list *list, const prune_request *request,

@@ -1,37 +1,19 @@
-#include "base/json.h"
-#include "base/names.h"
-#include "store/rows.h"
-
 #include <inttypes.h>
 #include <stdio.h>
+
+#include "base/json.h"
+#include "store/rows.h"
+#include "store/work_rows.h"
 
 typedef struct {
     run_store *store;
     int64_t run_id;
-    name_table names;
-    ARRAY(int64_t) name_rows; /* by name_id - 1 */
     ARRAY(int64_t) result_rows;
     text scratch;
 } run_writer;
 
 static db_value name_row(run_writer *writer, const char *name) {
-    if (!name) {
-        return db_text(NULL);
-    }
-    name_id known = names_intern(&writer->names, name, strlen(name));
-    if (known != NO_NAME && known <= writer->name_rows.count) {
-        return db_integer(writer->name_rows.items[known - 1]);
-    }
-    run_store *store = writer->store;
-    int64_t row =
-        db_execute(store, "SELECT id FROM names WHERE name = ?", DB_VALUES(db_text(name)));
-    if (row == 0) {
-        row = db_insert(store, "INSERT INTO names (name) VALUES (?)", DB_VALUES(db_text(name)));
-    }
-    if (known == NO_NAME || !ARRAY_APPEND(&writer->name_rows, row)) {
-        db_fail(store, SQLITE_NOMEM);
-    }
-    return db_integer(row);
+    return db_intern(writer->store, DB_NAMES, name);
 }
 
 /* A value is a JSON number only where reading it back gives the same text. */
@@ -149,15 +131,18 @@ static void write_result(run_writer *writer, const run_result *result) {
         db_optional(compared, db_real(paired->low)),
         db_optional(compared, db_real(paired->high)),
         db_optional(compared, db_real(paired->alpha)),
+        name_row(writer, result->parent),
+        db_optional(result->awaited_rank != NO_RANK, db_integer(result->awaited_rank)),
     };
     int64_t row = db_insert(
-        writer->store, "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        writer->store, "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         values, COUNT_OF(values));
     if (!ARRAY_APPEND(&writer->result_rows, row)) {
         db_fail(writer->store, SQLITE_NOMEM);
     }
     write_metrics(writer, row, result);
     write_details(writer, row, result);
+    work_rows_write(writer->store, row, result);
 }
 
 static void write_properties(run_writer *writer, const char *kind, const key_values *pairs) {
@@ -179,13 +164,29 @@ static void write_description(run_writer *writer, const run_record *run) {
     }
     for (size_t i = 0; i < run->subjects.count; i++) {
         const run_subject *subject = &run->subjects.items[i];
-        db_execute(
-            writer->store, "INSERT INTO subjects VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            DB_VALUES(
-                db_integer(writer->run_id), db_integer((int64_t)i), db_text(subject->name),
-                db_text(subject->summary), db_text(subject->published_source),
-                db_text(subject->published_hardware), db_text(subject->published_result),
-                db_optional(subject->published_speedup != 0, db_real(subject->published_speedup))));
+        db_value values[] = {
+            db_integer(writer->run_id),
+            db_integer((int64_t)i),
+            db_text(subject->name),
+            db_text(subject->summary),
+            db_text(subject->published_source),
+            db_text(subject->published_hardware),
+            db_text(subject->published_result),
+            db_optional(subject->published_speedup != 0, db_real(subject->published_speedup)),
+            db_text(subject_kind_name(subject->kind)),
+            db_text(subject->step),
+            db_text(subject->counting),
+            db_optional(subject->ranks > 0, db_integer(subject->ranks)),
+        };
+        db_execute(writer->store, "INSERT INTO subjects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                   values, COUNT_OF(values));
+    }
+    for (size_t i = 0; i < run->guesses.count; i++) {
+        const run_guess *guess = &run->guesses.items[i];
+        db_execute(writer->store, "INSERT INTO guesses VALUES (?, ?, ?, ?, ?, ?)",
+                   DB_VALUES(db_integer(writer->run_id), db_integer((int64_t)i),
+                             db_text(guess->subject), db_text(guess->source), db_text(guess->code),
+                             db_integer(guess->reads)));
     }
 }
 
@@ -222,8 +223,6 @@ int64_t rows_write_run(run_store *store, const run_record *run) {
         write_result(&writer, &run->results.items[i]);
     }
     write_findings(&writer, run);
-    names_free(&writer.names);
-    ARRAY_FREE(&writer.name_rows);
     ARRAY_FREE(&writer.result_rows);
     text_free(&writer.scratch);
     return writer.run_id;

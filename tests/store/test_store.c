@@ -26,10 +26,37 @@ static int discard_folder(__attribute__((unused)) void **state) {
     return 0;
 }
 
+static work_counts some_counts(double kernels, double time_ns) {
+    work_counts counts = {0};
+    assert_true(work_counts_add(&counts, METRIC_KERNELS, kernels));
+    assert_true(work_counts_add(&counts, METRIC_KERNEL_TIME, time_ns));
+    assert_true(work_counts_add(&counts, METRIC_FLOPS, kernels * 1.2345678901234567e21));
+    return counts;
+}
+
+static void fill_work(run_result *result) {
+    result->parent = "s/v";
+    result->awaited_rank = 0;
+    assert_true(ARRAY_APPEND(&result->shapes, ((work_shape){some_counts(3, 0), 4, 0, false})));
+    assert_true(ARRAY_APPEND(&result->shapes, ((work_shape){{0}, 1, 2, true})));
+    result->own = some_counts(3, 0.5);
+    result->unplaced = some_counts(1, 7);
+    result->around = (work_surroundings){.known = true, .after = some_counts(9, 0)};
+    assert_true(ARRAY_APPEND(&result->around.between, ((work_shape){some_counts(2, 0), 6, 1})));
+    assert_true(
+        ARRAY_APPEND(&result->origins, ((work_origin){"aten::mm", "a \"b\".py:8", "[[2]]",
+                                                      some_counts(6, 11), some_counts(3, 0)})));
+    assert_non_null(ARRAY_PUSH(&result->origins));
+    assert_true(ARRAY_APPEND(
+        &result->accounts, ((time_account){3, {[TIME_COMPUTE] = 1LL << 50, [TIME_UNKNOWN] = 1}})));
+    assert_non_null(ARRAY_PUSH(&result->accounts));
+}
+
 static void fill_result(run_record *run, run_result *result) {
     run_set(run, &result->params, "images", "5");
     run_set(run, &result->params, "padded", "007");
     run_set(run, &result->params, "scale", "1.50");
+    fill_work(result);
     result->custom_params = true;
     result->rank = 0;
     result->state = RESULT_INCOMPLETE;
@@ -72,8 +99,9 @@ static void make_full_run(run_record *run) {
     run_set(run, &run->settings, "k", "");
     run_warn(run, "second in the alphabet");
     run_warn(run, "first");
-    *run_add_subject(run, "s") =
-        (run_subject){"s", .summary = "summary", "source", "hardware", "result", 1.5};
+    *run_add_subject(run, "s") = (run_subject){
+        "s", SUBJECT_SUITE, "a/b", "--skip a:1", 8, "summary", "source", "hardware", "result", 1.5};
+    assert_true(ARRAY_APPEND(&run->guesses, ((run_guess){"s", "file.py:4", "if x:", 2})));
     run_add_result(run, "s", NULL, NULL);
     fill_result(run, run_add_result(run, "s", "v", "a/b"));
     assert_true(
@@ -128,6 +156,52 @@ static void assert_same_details(const run_result *a, const run_result *b) {
     }
 }
 
+static void assert_same_counts(const work_counts *a, const work_counts *b) {
+    SAME_INTEGER(count);
+    for (size_t i = 0; i < a->count; i++) {
+        SAME_INTEGER(items[i].metric);
+        SAME_NUMBER(items[i].value);
+    }
+}
+
+#define SAME_COUNTS(field) assert_same_counts(&a->field, &b->field)
+
+static void assert_same_shapes(const work_shapes *a, const work_shapes *b) {
+    SAME_INTEGER(count);
+    for (size_t i = 0; i < a->count; i++) {
+        SAME_COUNTS(items[i].counts);
+        SAME_INTEGER(items[i].instances);
+        SAME_INTEGER(items[i].first);
+        SAME_INTEGER(items[i].merged);
+    }
+}
+
+static void assert_same_work(const run_result *a, const run_result *b) {
+    SAME_TEXT(parent);
+    SAME_INTEGER(awaited_rank);
+    assert_same_shapes(&a->shapes, &b->shapes);
+    SAME_COUNTS(own);
+    SAME_COUNTS(unplaced);
+    SAME_INTEGER(around.known);
+    SAME_COUNTS(around.before);
+    assert_same_shapes(&a->around.between, &b->around.between);
+    SAME_COUNTS(around.after);
+    SAME_INTEGER(origins.count);
+    for (size_t i = 0; i < a->origins.count; i++) {
+        SAME_TEXT(origins.items[i].op);
+        SAME_TEXT(origins.items[i].source);
+        SAME_TEXT(origins.items[i].inputs);
+        SAME_COUNTS(origins.items[i].total);
+        SAME_COUNTS(origins.items[i].most);
+    }
+    SAME_INTEGER(accounts.count);
+    for (size_t i = 0; i < a->accounts.count; i++) {
+        SAME_INTEGER(accounts.items[i].device);
+        assert_memory_equal(a->accounts.items[i].ns, b->accounts.items[i].ns,
+                            sizeof a->accounts.items[i].ns);
+    }
+}
+
 static void assert_same_result(const run_result *a, const run_result *b) {
     SAME_TEXT(name);
     SAME_TEXT(subject);
@@ -147,6 +221,7 @@ static void assert_same_result(const run_result *a, const run_result *b) {
     SAME_NUMBER(against_baseline.high);
     SAME_NUMBER(against_baseline.alpha);
     assert_same_details(a, b);
+    assert_same_work(a, b);
 }
 
 static void assert_same_finding(const run_finding *a, const run_finding *b) {
@@ -189,11 +264,22 @@ static void assert_same_run(const run_record *a, const run_record *b) {
     SAME_INTEGER(subjects.count);
     for (size_t i = 0; i < a->subjects.count; i++) {
         SAME_TEXT(subjects.items[i].name);
+        SAME_INTEGER(subjects.items[i].kind);
+        SAME_TEXT(subjects.items[i].step);
+        SAME_TEXT(subjects.items[i].counting);
+        SAME_INTEGER(subjects.items[i].ranks);
         SAME_TEXT(subjects.items[i].summary);
         SAME_TEXT(subjects.items[i].published_source);
         SAME_TEXT(subjects.items[i].published_hardware);
         SAME_TEXT(subjects.items[i].published_result);
         SAME_NUMBER(subjects.items[i].published_speedup);
+    }
+    SAME_INTEGER(guesses.count);
+    for (size_t i = 0; i < a->guesses.count; i++) {
+        SAME_TEXT(guesses.items[i].subject);
+        SAME_TEXT(guesses.items[i].source);
+        SAME_TEXT(guesses.items[i].code);
+        SAME_INTEGER(guesses.items[i].reads);
     }
     SAME_INTEGER(results.count);
     for (size_t i = 0; i < a->results.count; i++) {
@@ -295,7 +381,7 @@ TEST(an_old_store_is_read_as_it_is_and_migrated_by_the_first_write) {
     assert_ok(store_save(store, &second, &why));
     store_close(store);
     store = open_as(&next, STORE_READ);
-    assert_false(store->stand_in);
+    assert_false(store->outdated);
     assert_holds(store, &run);
     store_close(store);
     assert_int_equal(store_open(path.string, STORE_READ, &store, &why), STATUS_BAD_INPUT);

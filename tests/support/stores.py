@@ -112,7 +112,9 @@ class Store:
         )
         paired = (40, *result.against_baseline, 0.0125) if result.against_baseline else [None] * 6
         row = self.db.execute(
-            "INSERT INTO results VALUES (NULL, ?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO results (run_id, benchmark_id, state, message, instances, whole_instances,"
+            " pairs, verdict, ratio, ratio_low, ratio_high, alpha)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (run, benchmark, result.state, result.message, *[result.instances] * 2, *paired),
         ).lastrowid
         self.db.executemany(
