@@ -1,12 +1,9 @@
 #include "base/demangle.h"
 
 #include <ctype.h>
-#include <dlfcn.h>
-#include <errno.h>
-#include <pthread.h>
-#include <sys/mman.h>
-#include <sys/time.h>
-#include <sys/wait.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -14,17 +11,69 @@
 /* The demangler keeps its work on the stack, so a name's length is limited. */
 enum { LONGEST_MANGLED = 4096, MOST_HINTS = 2, LONGEST_SHORT_NAME = 100 };
 
-/* Each back-reference can double a name. One with many is demangled by a child, on a CPU budget. */
-enum { MOST_TRUSTED_REFERENCES = 20, CHILD_BUDGET_US = 100000, LONGEST_DEMANGLED = 1 << 16 };
+/* Each back-reference can double a name, and the time to search it, so both have a budget. */
+enum { LONGEST_DEMANGLED = 1 << 16, BUDGET_NS = 20000000 };
 
-typedef char *cxa_demangle(const char *mangled, char *buffer, size_t *length, int *outcome);
+/* libsupc++'s demangler for signal handlers. It never allocates, so it can be left at any point.
+ * It gives 0 on success. */
+int demangle_in_pieces(const char *mangled, void (*take)(const char *, size_t, void *),
+                       void *context) __asm__("__gcclibcxx_demangle_callback");
 
-static cxa_demangle *library_demangler;
+static _Thread_local struct {
+    sigjmp_buf escape;
+    volatile sig_atomic_t running;
+} attempt;
 
-static void load_demangler(void) {
-    void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_LOCAL);
-    void *symbol = library ? dlsym(library, "__cxa_demangle") : NULL;
-    memcpy(&library_demangler, &symbol, sizeof symbol);
+typedef struct {
+    char *bytes;
+    size_t length;
+} demangled;
+
+static void give_up(int signal_number) {
+    (void)signal_number;
+    if (attempt.running) {
+        siglongjmp(attempt.escape, 1); /* NOLINT(bugprone-signal-handler): see above */
+    }
+}
+
+static void take_piece(const char *piece, size_t length, void *context) {
+    demangled *whole = context;
+    if (length > LONGEST_DEMANGLED - whole->length) {
+        siglongjmp(attempt.escape, 1);
+    }
+    memcpy(whole->bytes + whole->length, piece, length);
+    whole->length += length;
+}
+
+static bool demangle_on_timer(const char *name, timer_t timer, demangled *whole) {
+    if (sigsetjmp(attempt.escape, true) != 0) {
+        attempt.running = false;
+        return false;
+    }
+    attempt.running = true;
+    timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = BUDGET_NS}, NULL);
+    int outcome = demangle_in_pieces(name, take_piece, whole);
+    attempt.running = false;
+    return outcome == 0;
+}
+
+static bool append_whole(text *to, const char *name) {
+    struct sigevent alarm = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGVTALRM};
+    alarm._sigev_un._tid = gettid();
+    timer_t timer;
+    if (strlen(name) > LONGEST_MANGLED ||
+        sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = give_up}, NULL) != 0 ||
+        timer_create(CLOCK_THREAD_CPUTIME_ID, &alarm, &timer) != 0) {
+        return false;
+    }
+    demangled whole = {malloc(LONGEST_DEMANGLED), 0};
+    bool done = whole.bytes && demangle_on_timer(name, timer, &whole);
+    timer_delete(timer);
+    if (done) {
+        text_append_bytes(to, whole.bytes, whole.length);
+    }
+    free(whole.bytes);
+    return done;
 }
 
 /* "_ZN2at6native4fillIfEEvi" gives "at::native::fill". False when it has no such beginning. */
@@ -48,58 +97,11 @@ static bool append_leading_names(text *to, const char *mangled) {
     return parts > 0;
 }
 
-static size_t count_references(const char *mangled) {
-    size_t count = 0;
-    for (const char *at = mangled; (at = strpbrk(at, "ST"));) {
-        at += strspn(at, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-        count += *at == '_';
-    }
-    return count;
-}
-
-static char *demangle_here(const char *name) {
-    int outcome = 0;
-    return library_demangler(name, NULL, NULL, &outcome);
-}
-
-static char *demangle_in_child(const char *name) {
-    char *shared =
-        mmap(NULL, LONGEST_DEMANGLED, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED) {
-        return NULL;
-    }
-    pid_t child = fork();
-    if (child == 0) {
-        setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = CHILD_BUDGET_US}, NULL);
-        const char *whole = demangle_here(name);
-        if (whole && strlen(whole) < LONGEST_DEMANGLED) {
-            memcpy(shared, whole, strlen(whole) + 1);
-        }
-        _exit(0);
-    }
-    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR) {
-    }
-    char *whole = shared[0] ? strdup(shared) : NULL;
-    munmap(shared, LONGEST_DEMANGLED);
-    return whole;
-}
-
 void demangle_append(text *to, const char *name) {
-    static pthread_once_t loaded = PTHREAD_ONCE_INIT;
-    if (!string_starts_with(name, "_Z")) {
+    if (!string_starts_with(name, "_Z") ||
+        !(append_whole(to, name) || append_leading_names(to, name))) {
         text_append(to, name);
-        return;
     }
-    pthread_once(&loaded, load_demangler);
-    char *whole = NULL;
-    if (library_demangler && strlen(name) <= LONGEST_MANGLED) {
-        whole = count_references(name) > MOST_TRUSTED_REFERENCES ? demangle_in_child(name)
-                                                                 : demangle_here(name);
-    }
-    if (whole || !append_leading_names(to, name)) {
-        text_append(to, whole ? whole : name);
-    }
-    free(whole);
 }
 
 typedef struct {

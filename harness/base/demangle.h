@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 
-/* Appends the whole C++ name. A name that is not mangled is appended as it is. Without libstdc++,
- * a mangled name gives its namespaces and function alone. */
+/* Appends the whole C++ name. A name that is not mangled is appended as it is. One that is too long
+ * or too slow to spell out gives its namespaces and function alone. */
 void demangle_append(text *to, const char *name);
 /* Appends the name without its return type, parameters and namespaces, with template arguments cut
  * down to those that tell kernels apart: "elementwise_kernel<direct_copy_kernel_cuda>". */

@@ -40,6 +40,15 @@ TEST(many_back_references_are_read_unless_they_explode) {
         text_format(&mangled, "S_IS%c_S%c_S%c_E", *last, *last, *last);
     }
     assert_gives(demangle_append, text_string(&mangled), "f");
+    /* A pack expansion searches the same before it prints anything. */
+    text_clear(&mangled);
+    text_append(&mangled, "_Z1fDp1BI1AIiE");
+    for (const char *last = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *last; last++) {
+        text_format(&mangled, "S0_IS%c_S%c_S%c_E", *last, *last, *last);
+    }
+    text_append(&mangled, "E");
+    assert_gives(demangle_append, text_string(&mangled), "f");
+    assert_gives(demangle_append, "_Z1fi", "f(int)");
     text_free(&mangled);
     text_free(&whole);
 }
