@@ -1,63 +1,51 @@
 #include "base/encoding.h"
 
+#include <iconv.h>
 #include <string.h>
 
-static void append_code(text *to, uint32_t code) {
-    static const uint32_t leads[] = {0, 0, 0xc0, 0xe0, 0xf0};
-    size_t length = 1 + (size_t)(code >= 0x80) + (size_t)(code >= 0x800) + (size_t)(code > 0xffff);
-    char bytes[4];
-    for (size_t i = length - 1; i > 0; i--, code >>= 6) {
-        bytes[i] = (char)(0x80 | (code & 0x3f));
+static bool append_converted(text *to, const char *charset, const char *bytes, size_t length) {
+    iconv_t converter = iconv_open("UTF-8", charset);
+    bool valid = (intptr_t)converter != -1;
+    for (char *at = (char *)bytes; valid && length > 0;) {
+        char piece[4096];
+        char *out = piece;
+        iconv(converter, &at, &length, &out, &(size_t){sizeof piece});
+        text_append_bytes(to, piece, (size_t)(out - piece));
+        valid = out > piece;
     }
-    bytes[0] = (char)(leads[length] | code);
-    text_append_bytes(to, bytes, length);
-}
-
-static status from_utf16(const unsigned char *bytes, size_t length, size_t high_byte, text *to,
-                         failure *why) {
-    uint32_t pending = 0;
-    bool valid = length % 2 == 0;
-    for (size_t at = 0; valid && at < length; at += 2) {
-        uint32_t unit = (uint32_t)bytes[at + high_byte] << 8 | bytes[at + 1 - high_byte];
-        valid = (unit >> 10 == 0x37) == (pending != 0);
-        if (pending) {
-            append_code(to, 0x10000 + ((pending & 0x3ff) << 10 | (unit & 0x3ff)));
-            pending = 0;
-        } else if (unit >> 10 == 0x36) {
-            pending = unit;
-        } else {
-            append_code(to, unit);
-        }
+    if ((intptr_t)converter != -1) {
+        iconv_close(converter);
     }
-    return valid && !pending ? STATUS_OK
-                             : FAIL(why, STATUS_BAD_INPUT, "its UTF-16 text is damaged or cut off");
+    return valid;
 }
 
 /* Keeps valid UTF-8, so that a file which two editors have touched still reads. */
 static void from_bytes(const text *raw, text *to) {
-    static const uint16_t windows[32] = {
-        0x20ac, 0xfffd, 0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021, 0x02c6, 0x2030, 0x0160,
-        0x2039, 0x0152, 0xfffd, 0x017d, 0xfffd, 0xfffd, 0x2018, 0x2019, 0x201c, 0x201d, 0x2022,
-        0x2013, 0x2014, 0x02dc, 0x2122, 0x0161, 0x203a, 0x0153, 0xfffd, 0x017e, 0x0178};
     for (size_t at = 0; at < raw->length;) {
         size_t length = utf8_sequence_bytes(raw->bytes + at);
         if (length > 0) {
             text_append_bytes(to, raw->bytes + at, length);
-            at += length;
-        } else {
-            unsigned char byte = (unsigned char)raw->bytes[at++];
-            append_code(to, byte < 0xa0 ? windows[byte - 0x80] : byte);
+        } else if (!append_converted(to, "WINDOWS-1252", raw->bytes + at, 1)) {
+            text_append(to, "\ufffd");
         }
+        at += length > 0 ? length : 1;
     }
 }
 
-static status to_utf8(const char *bytes, size_t length, text *to, failure *why) {
+const char *encoding_wide_charset(const char *bytes, size_t length) {
     const unsigned char *at = (const unsigned char *)bytes;
-    if (length >= 2 && ((at[0] == 0xff && at[1] == 0xfe) || (at[0] != 0 && at[1] == 0))) {
-        return from_utf16(at, length, 1, to, why);
-    }
-    if (length >= 2 && ((at[0] == 0xfe && at[1] == 0xff) || (at[0] == 0 && at[1] != 0))) {
-        return from_utf16(at, length, 0, to, why);
+    return length < 2                                                       ? NULL
+           : (at[0] == 0xff && at[1] == 0xfe) || (at[0] != 0 && at[1] == 0) ? "UTF-16LE"
+           : (at[0] == 0xfe && at[1] == 0xff) || (at[0] == 0 && at[1] != 0) ? "UTF-16BE"
+                                                                            : NULL;
+}
+
+static status to_utf8(const char *bytes, size_t length, text *to, failure *why) {
+    const char *wide = encoding_wide_charset(bytes, length);
+    if (wide) {
+        return append_converted(to, wide, bytes, length)
+                   ? STATUS_OK
+                   : FAIL(why, STATUS_BAD_INPUT, "its UTF-16 text is damaged or cut off");
     }
     text terminated = {0};
     text_append_bytes(&terminated, bytes, length);

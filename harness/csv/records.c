@@ -3,9 +3,9 @@
 #include <ctype.h>
 
 /* Spaces of any width, and a byte order mark that joining two files left in the middle. */
-static const char *const blanks[] = {" ", "\t", "\u00a0", "\u202f", "\u200b", "\ufeff"};
+static const char *const blanks[] = {" ", "\t", "\u00a0", "\u202f", "\u2009", "\u200b", "\ufeff"};
 
-static csv_cell trimmed(csv_cell cell) {
+csv_cell csv_trimmed(csv_cell cell) {
     for (size_t i = 0; i < COUNT_OF(blanks) && cell.length > 0;) {
         size_t width = strlen(blanks[i]);
         bool fits = width <= cell.length;
@@ -35,7 +35,7 @@ static status read_quoted(csv_cursor *cursor, const char *quote, csv_cell *cell,
     if (!*end) {
         return FAIL(why, STATUS_BAD_INPUT, "line %zu opens a quote that is never closed", line);
     }
-    *cell = trimmed((csv_cell){quote + 1, (size_t)(end - quote - 1)});
+    *cell = csv_trimmed((csv_cell){quote + 1, (size_t)(end - quote - 1)});
     cursor->at = end + 1 + strspn(end + 1, " ");
     if (!ends_cell(cursor, *cursor->at)) {
         return FAIL(why, STATUS_BAD_INPUT, "line %zu has a quote that does not end with its cell",
@@ -53,7 +53,7 @@ static status read_cell(csv_cursor *cursor, csv_cell *cell, failure *why) {
     }
     for (cursor->at = start; !ends_cell(cursor, *cursor->at); cursor->at++) {
     }
-    *cell = trimmed((csv_cell){start, (size_t)(cursor->at - start)});
+    *cell = csv_trimmed((csv_cell){start, (size_t)(cursor->at - start)});
     return STATUS_OK;
 }
 

@@ -21,6 +21,7 @@ typedef struct {
 
 /* Replaces `record` with the next one, which may span lines inside quotes. */
 status csv_next_record(csv_cursor *cursor, csv_record *record, failure *why);
+csv_cell csv_trimmed(csv_cell cell);
 void csv_skip_line(csv_cursor *cursor);
 /* Ignores letter case, and takes spaces, hyphens and underscores for the same. */
 bool csv_cell_is(csv_cell cell, const char *name);

@@ -1,12 +1,10 @@
 #include "gate/rules/number.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <strings.h>
 
+#include "csv/number.h"
 #include "result/metric.h"
-
-enum { LONGEST_NUMBER = 63 };
 
 typedef enum { SUFFIX_NONE, SUFFIX_PERCENT, SUFFIX_FACTOR, SUFFIX_UNIT } suffix_kind;
 
@@ -30,118 +28,37 @@ static const number_suffix suffixes[] = {
 };
 
 typedef struct {
-    char sign; /* '+', '-' or none */
-    char digits[LONGEST_NUMBER +
-                1]; /* with its points and commas, and ' ' for any other separator */
-    char exponent[LONGEST_NUMBER + 1];
+    csv_cell digits; /* with its sign, separators and exponent */
     const number_suffix *suffix;
 } typed_number;
 
-static size_t space_bytes(const char *at) {
-    static const char *const spaces[] = {" ", "\t", "\xc2\xa0", "\xe2\x80\xaf", "\xe2\x80\x89"};
-    for (size_t i = 0; i < COUNT_OF(spaces); i++) {
-        if (string_starts_with(at, spaces[i])) {
-            return strlen(spaces[i]);
-        }
-    }
-    return 0;
-}
-
-static const char *skip_spaces(const char *at) {
-    while (space_bytes(at) > 0) {
-        at += space_bytes(at);
-    }
-    return at;
-}
-
-static bool is_digit(char character) {
-    return isdigit((unsigned char)character) != 0;
-}
-
-static bool split(const char *at, typed_number *number) {
-    at = skip_spaces(at);
-    if (*at == '+' || *at == '-') {
-        number->sign = *at++;
-    }
-    for (size_t length = 0;; length++) {
-        size_t gap = *at == '_' || *at == '\'' ? 1 : space_bytes(at);
-        if (is_digit(*at) || *at == '.' || *at == ',') {
-            number->digits[length] = *at++;
-        } else if (gap > 0 && length > 0 && is_digit(at[gap])) {
-            number->digits[length] = ' ';
-            at += gap;
-        } else {
-            break;
-        }
-    }
-    if (*at == 'e' || *at == 'E') {
-        size_t length = 1 + strspn(at + 1, "+-0123456789");
-        memcpy(number->exponent, at, length);
-        at += length;
-    }
-    at = skip_spaces(at);
+/* The longest suffix that fits is the one meant: "ms" and not "s". */
+static typed_number split(const char *typed) {
+    csv_cell all = csv_trimmed((csv_cell){typed, strlen(typed)});
+    typed_number number = {all, &suffixes[0]};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         size_t length = strlen(suffixes[i].spelling);
-        if (strncasecmp(at, suffixes[i].spelling, length) == 0 && !*skip_spaces(at + length)) {
-            number->suffix = &suffixes[i];
-            return true;
+        if (length > strlen(number.suffix->spelling) && length <= all.length &&
+            strncasecmp(all.start + all.length - length, suffixes[i].spelling, length) == 0) {
+            number = (typed_number){csv_trimmed((csv_cell){all.start, all.length - length}),
+                                    &suffixes[i]};
         }
     }
-    return false;
-}
-
-/* Whether the first `length` characters are like 12,345,678 with one kind of separator. */
-static bool grouped_in_threes(const char *digits, size_t length) {
-    size_t first = strspn(digits, "0123456789");
-    bool grouped = first >= 1 && first <= 3 && digits[0] != '0' && (length - first) % 4 == 0;
-    for (size_t i = first; grouped && i < length; i++) {
-        grouped = (i - first) % 4 == 0 ? digits[i] == digits[first] : is_digit(digits[i]);
-    }
-    return grouped;
-}
-
-/* Where the fraction's separator is, or else the end. */
-static size_t find_point(const char *digits, bool whole_expected) {
-    size_t length = strlen(digits);
-    size_t last = length;
-    size_t separators = 0;
-    for (size_t i = 0; i < length; i++) {
-        if (!is_digit(digits[i])) {
-            last = i;
-            separators++;
-        }
-    }
-    bool thousands = grouped_in_threes(digits, length) &&
-                     (separators > 1 || (whole_expected && digits[last] == ','));
-    return thousands || digits[last] == ' ' ? length : last;
+    return number;
 }
 
 /* 1,024 is a thousand or one, and so is 1.024. The first is a thousand of anything that comes
- * whole, and the second is one of anything that does not. */
-static bool is_ambiguous(const typed_number *number, bool whole_expected) {
-    const char *digits = number->digits;
-    size_t length = strlen(digits);
-    return length > 4 && length < 8 && !number->exponent[0] && grouped_in_threes(digits, length) &&
-           digits[length - 4] == (whole_expected ? '.' : ',');
-}
-
-static bool to_value(const typed_number *number, bool whole_expected, double *value) {
-    const char *digits = number->digits;
-    size_t point = find_point(digits, whole_expected);
-    if (strspn(digits, "0123456789") < point && !grouped_in_threes(digits, point)) {
-        return false;
+ * whole, and the second is one of anything that does not. NaN when it is no number. */
+static double to_value(csv_cell digits, bool whole_expected, bool *ambiguous) {
+    double with_point = csv_number(digits, '.');
+    double with_comma = csv_number(digits, ',');
+    if (isnan(with_point) || isnan(with_comma) || with_point == with_comma) {
+        return isnan(with_point) ? with_comma : with_point;
     }
-    char plain[2 * LONGEST_NUMBER + 2];
-    size_t length = 0;
-    for (size_t i = 0; digits[i]; i++) {
-        if (is_digit(digits[i])) {
-            plain[length++] = digits[i];
-        } else if (i == point) {
-            plain[length++] = '.';
-        }
-    }
-    memcpy(plain + length, number->exponent, strlen(number->exponent) + 1);
-    return string_to_real(plain, value);
+    bool has_point = memchr(digits.start, '.', digits.length);
+    *ambiguous = has_point == whole_expected && !memchr(digits.start, 'e', digits.length) &&
+                 !memchr(digits.start, 'E', digits.length);
+    return has_point || whole_expected ? with_point : with_comma;
 }
 
 /* Serving figures keep their source's unit. */
@@ -190,7 +107,7 @@ static status check_meaning(const char *typed, const typed_number *number, const
     if (limit->value < 0 && never_negative) {
         return FAIL(why, STATUS_BAD_INPUT, "%s of %s cannot be negative", kind->key, limit->metric);
     }
-    bool plain_amount = limit->value == 0 || number->sign == '+' ||
+    bool plain_amount = limit->value == 0 || *number->digits.start == '+' ||
                         (counted && limit->value == floor(limit->value));
     if (kind->origin == FROM_OTHER_RUN && number->suffix->kind == SUFFIX_NONE && !plain_amount) {
         return FAIL(why, STATUS_BAD_INPUT,
@@ -202,20 +119,19 @@ static status check_meaning(const char *typed, const typed_number *number, const
 }
 
 status limit_read_number(const char *typed, rule_limit *limit, failure *why) {
-    typed_number number = {0};
-    bool readable = strlen(typed) <= LONGEST_NUMBER && split(typed, &number);
+    typed_number number = split(typed);
     metric_unit unit = unit_of(limit->metric);
-    bool whole_expected = readable && number.suffix->kind == SUFFIX_NONE &&
+    bool whole_expected = number.suffix->kind == SUFFIX_NONE &&
                           limit->kind->origin != FROM_BASELINE &&
                           !is_in_milliseconds(limit->metric) &&
                           (unit == UNIT_COUNT || unit == UNIT_BYTES || unit == UNIT_NS);
-    double value = 0;
-    if (!readable || !to_value(&number, whole_expected, &value) ||
-        !isfinite(value * number.suffix->scale)) {
+    bool ambiguous = false;
+    double value = to_value(number.digits, whole_expected, &ambiguous);
+    if (!isfinite(value * number.suffix->scale)) {
         return FAIL(why, STATUS_BAD_INPUT, "%s of %s must be a number, not '%.80s'",
                     limit->kind->key, limit->metric, typed);
     }
-    if (is_ambiguous(&number, whole_expected)) {
+    if (ambiguous) {
         return FAIL(why, STATUS_BAD_INPUT,
                     "'%s' could be in the thousands or have a fraction; write it without a "
                     "separator, or with a point and another number of decimals",
@@ -224,12 +140,12 @@ status limit_read_number(const char *typed, rule_limit *limit, failure *why) {
     limit->relative = number.suffix->kind == SUFFIX_PERCENT;
     value = limit->relative ? value / 100 : value * number.suffix->scale;
     /* 4.1 MB must be 4,100,000 bytes, not a hair less. */
-    if (number.suffix->scale > 1 && fabs(value - round(value)) < value * 1e-15) {
+    if (number.suffix->scale > 1 && fabs(value - round(value)) < fabs(value) * 1e-15) {
         value = round(value);
     }
     if (number.suffix->kind == SUFFIX_UNIT && is_in_milliseconds(limit->metric)) {
         value /= 1e6;
     }
-    limit->value = number.sign == '-' && value != 0 ? -value : value;
+    limit->value = value != 0 ? value : 0;
     return check_meaning(typed, &number, limit, why);
 }
