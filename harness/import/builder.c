@@ -19,6 +19,34 @@ status builder_name(trace_builder *builder, const char *bytes, size_t length, na
     return *name != NO_NAME ? STATUS_OK : FAIL_MEMORY(why);
 }
 
+status builder_shapes(trace_builder *builder, const char *bytes, size_t length, name_id *name,
+                      failure *why) {
+    enum { LONGEST_SHAPES = 160 };
+    char shapes[LONGEST_SHAPES + sizeof " ..."];
+    size_t used = 0;
+    bool has_size = false;
+    const char *end = bytes + length;
+    *name = NO_NAME;
+    for (; bytes < end && used < LONGEST_SHAPES; bytes++) {
+        if ((unsigned char)*bytes <= ' ') {
+            continue;
+        }
+        bool is_digit = *bytes >= '0' && *bytes <= '9';
+        if (!is_digit && *bytes != ',' && *bytes != '[' && *bytes != ']' && *bytes != '-') {
+            return STATUS_OK;
+        }
+        has_size |= is_digit;
+        shapes[used++] = *bytes;
+        shapes[used] = ' ';
+        used += *bytes == ',';
+    }
+    if (bytes < end) {
+        memset(shapes + used, '.', strlen("..."));
+        used += strlen("...");
+    }
+    return has_size ? builder_name(builder, shapes, used, name, why) : STATUS_OK;
+}
+
 status builder_track(trace_builder *builder, trace_track track, uint32_t *index, failure *why) {
     event_trace *trace = &builder->trace;
     uint32_t *recent = &builder->recent_tracks[(uint64_t)track.thread % RECENT_TRACKS];
@@ -182,6 +210,9 @@ status builder_infer(trace_builder *builder, failure *why) {
         TRY(trace_note_loss(trace, why,
                             "the trace has kernel launches but no record of any kernel; the "
                             "profiler could not trace the GPU, or stopped too early"));
+    }
+    if (builder->direction_unstated) {
+        device &= ~(uint32_t)(TRACE_SEES_TRANSFERS | TRACE_SEES_PAGING);
     }
     trace->sees |= builder->paging_unstated ? device & ~(uint32_t)TRACE_SEES_PAGING : device;
     trace->sees |= events[EVENT_HOST_OP] > 0 ? TRACE_SEES_HOST_OPS : 0;

@@ -14,11 +14,15 @@ typedef struct {
     event_trace trace;
     name_table track_keys;
     uint32_t recent_tracks[RECENT_TRACKS];
-    bool paging_unstated; /* some upload or download does not say what host memory it used */
+    bool paging_unstated;    /* some upload or download does not say what host memory it used */
+    bool direction_unstated; /* some copy does not say which way it went */
 } trace_builder;
 
 status builder_name(trace_builder *builder, const char *bytes, size_t length, name_id *name,
                     failure *why);
+/* Spells a list of shapes as "[[8, 64], [64]]", cut short if long. Anything else gives NO_NAME. */
+status builder_shapes(trace_builder *builder, const char *bytes, size_t length, name_id *name,
+                      failure *why);
 status builder_track(trace_builder *builder, trace_track track, uint32_t *index, failure *why);
 
 static inline status builder_add(trace_builder *builder, const trace_event *event, failure *why) {

@@ -83,6 +83,7 @@ status import_deliver(import_job *job, const trace_part *part, event_trace *trac
         whole.counting.folds = request->options->folds;
         whole.counting.ignores = request->options->ignores;
     }
+    whole.counting.ranks_by_device |= job->ranks_by_device && !progress->several;
     if (whole.is_suite) {
         whole.counting.prefix = request->name;
     } else if (!part || request->name) {

@@ -13,8 +13,9 @@ typedef struct {
     const char *workload;
     const char *title; /* the file's name in a warning */
     import_input *input;
-    bool foreign;       /* an importer sets this as it refuses a sound file of some other kind */
-    int64_t world_size; /* and this, when the trace says how many ranks its job has */
+    bool foreign;         /* an importer sets this as it refuses a sound file of some other kind */
+    int64_t world_size;   /* and this, when the trace says how many ranks its job has */
+    bool ranks_by_device; /* and this, when the trace may hold a process for each GPU */
     struct import_progress *progress;
 } import_job;
 

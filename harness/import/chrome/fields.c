@@ -17,6 +17,12 @@ static const char *const field_keys[FIELD_OTHER] = {
     [FIELD_OP_NAME] = "op_name",
     [FIELD_PROVIDER] = "provider",
     [FIELD_OUTPUT_SIZE] = "output_size",
+    [FIELD_INPUTS] = "Input Dims",
+    [FIELD_OLD_INPUTS] = "Input dims",
+    [FIELD_COPY_KIND] = "copy kind",
+    [FIELD_SOURCE_KIND] = "src kind",
+    [FIELD_TARGET_KIND] = "dst kind",
+    [FIELD_DETAIL] = "detail",
 };
 
 static event_field find_field(json_slice key, event_field first, event_field end) {

@@ -4,7 +4,7 @@
 
 #include "import/chrome/reader.h"
 
-enum { OPERATOR_OR_RANGE = -1, NOT_WANTED = -2 };
+enum { OPERATOR_OR_RANGE = -1, NOT_WANTED = -2, OVERHEAD = -3, UNKNOWN_CATEGORY = -4 };
 
 #define CATEGORY(literal, kind)                                                                    \
     { literal, sizeof(literal) - 1, kind }
@@ -21,16 +21,24 @@ static const struct {
     CATEGORY("cuda_driver", EVENT_API),       CATEGORY("user_annotation", EVENT_RANGE),
     CATEGORY("Operator", OPERATOR_OR_RANGE),  CATEGORY("Runtime", EVENT_API),
     CATEGORY("Kernel", EVENT_KERNEL),         CATEGORY("Memcpy", EVENT_COPY),
-    CATEGORY("Memset", EVENT_MEMSET),
+    CATEGORY("Memset", EVENT_MEMSET),         CATEGORY("overhead", OVERHEAD),
 };
 
 static const struct {
     const char *word;
     uint16_t flags;
 } directions[] = {
-    {"DtoD", EVENT_D2D},         {"HtoD", EVENT_H2D},           {"DtoH", EVENT_D2H},
-    {"PtoP", EVENT_D2D},         {"DeviceToDevice", EVENT_D2D}, {"HostToDevice", EVENT_H2D},
+    {"DtoD", EVENT_D2D},
+    {"HtoD", EVENT_H2D},
+    {"DtoH", EVENT_D2H},
+    {"PtoP", EVENT_D2D},
+    {"DeviceToDevice", EVENT_D2D},
+    {"HostToDevice", EVENT_H2D},
     {"DeviceToHost", EVENT_D2H},
+    {"HtoH", 0},
+    {"HostToHost", 0},
+    {"toA", 0},
+    {"Ato", 0},
 };
 
 SCAN_INLINE bool starts_with(json_slice slice, const char *prefix) {
@@ -40,13 +48,14 @@ SCAN_INLINE bool starts_with(json_slice slice, const char *prefix) {
 static int kind_of(const event_fields *fields) {
     json_slice category = field(fields, FIELD_CAT);
     json_slice name = field(fields, FIELD_NAME);
-    int kind = NOT_WANTED;
+    int kind = UNKNOWN_CATEGORY;
     if (!category.start) {
         /* Its "CUDA functions" are operators again, timed on the device. They are no kernels. */
         kind =
             SLICE_IS(field(fields, FIELD_PID), "CUDA functions") ? NOT_WANTED : OPERATOR_OR_RANGE;
     }
-    for (size_t i = 0; category.start && kind == NOT_WANTED && i < COUNT_OF(categories); i++) {
+    for (size_t i = 0; category.start && kind == UNKNOWN_CATEGORY && i < COUNT_OF(categories);
+         i++) {
         if (category.length == categories[i].length && *category.start == *categories[i].name &&
             memcmp(category.start, categories[i].name, category.length) == 0) {
             kind = categories[i].kind;
@@ -64,17 +73,28 @@ static int kind_of(const event_fields *fields) {
     return kind == EVENT_HOST_OP && starts_with(name, "ProfilerStep#") ? EVENT_RANGE : kind;
 }
 
-static void describe_copy(chrome_reader *reader, json_slice name, trace_event *event) {
-    for (size_t i = 0; i < COUNT_OF(directions); i++) {
-        if (json_slice_contains(name, directions[i].word)) {
-            event->flags |= directions[i].flags;
-            break;
-        }
+static bool either_end_is(const event_fields *fields, const char *in_name, const char *as_kind) {
+    return json_slice_contains(field(fields, FIELD_NAME), in_name) ||
+           json_slice_contains(field(fields, FIELD_SOURCE_KIND), as_kind) ||
+           json_slice_contains(field(fields, FIELD_TARGET_KIND), as_kind);
+}
+
+/* The name says it all, or is a bare "Memcpy" with the rest in the arguments. */
+static void describe_copy(chrome_reader *reader, const event_fields *fields, trace_event *event) {
+    json_slice kind = field(fields, FIELD_COPY_KIND);
+    /* CUPTI's number for a copy within the host, which PyTorch has no word for. */
+    bool stated = SLICE_IS(kind, "9");
+    for (size_t i = 0; !stated && i < COUNT_OF(directions); i++) {
+        stated = json_slice_contains(field(fields, FIELD_NAME), directions[i].word) ||
+                 json_slice_contains(kind, directions[i].word);
+        event->flags |= stated ? directions[i].flags : 0;
     }
-    if (json_slice_contains(name, "Pageable")) {
+    reader->builder.direction_unstated |= !stated;
+    if (either_end_is(fields, "Pageable", "pageable")) {
         event->flags |= EVENT_PAGEABLE;
-    } else if (event->flags & (EVENT_H2D | EVENT_D2H) && !json_slice_contains(name, "Pinned") &&
-               !json_slice_contains(name, "Managed")) {
+    } else if (event->flags & (EVENT_H2D | EVENT_D2H) &&
+               !either_end_is(fields, "Pinned", "pinned") &&
+               !either_end_is(fields, "Managed", "managed")) {
         reader->builder.paging_unstated = true;
     }
 }
@@ -94,7 +114,8 @@ static status add_device_work(chrome_reader *reader, const event_fields *fields,
                               failure *why) {
     json_slice name = field(fields, FIELD_NAME);
     if (event->kind == EVENT_COPY) {
-        describe_copy(reader, name, event);
+        TRY(foreign_check_copy(name, why));
+        describe_copy(reader, fields, event);
     }
     int64_t device = reader_identity(field(fields, FIELD_PID));
     trace_track stream = {UNKNOWN_PROCESS, reader_identity(field(fields, FIELD_TID)),
@@ -107,6 +128,12 @@ static status add_device_work(chrome_reader *reader, const event_fields *fields,
 status kineto_event(chrome_reader *reader, const event_fields *fields, failure *why) {
     int kind = kind_of(fields);
     trace_event event = {.kind = (uint8_t)kind};
+    if (kind == UNKNOWN_CATEGORY) {
+        return foreign_check_category(field(fields, FIELD_CAT), why);
+    }
+    if (kind == OVERHEAD) {
+        return overhead_event(reader, fields, why);
+    }
     if (kind == NOT_WANTED || !reader_times(reader, fields, &event)) {
         return STATUS_OK;
     }
@@ -127,6 +154,11 @@ status kineto_event(chrome_reader *reader, const event_fields *fields, failure *
     }
     if (kind == EVENT_RANGE && SLICE_IS(field(fields, FIELD_FINISHED), "false")) {
         event.flags |= EVENT_CUT;
+    }
+    json_slice inputs = field(fields, FIELD_INPUTS);
+    inputs = inputs.start ? inputs : field(fields, FIELD_OLD_INPUTS);
+    if (kind == EVENT_HOST_OP && inputs.start) {
+        TRY(builder_shapes(&reader->builder, inputs.start, inputs.length, &event.detail, why));
     }
     return reader_add_host(reader, fields, field(fields, FIELD_NAME), &event, why);
 }
@@ -156,12 +188,15 @@ status kineto_member(chrome_reader *reader, json_slice key, json_slice value, fa
         trace->ranked = true;
         trace->rank = (int)rank;
         json_slice_integer(json_slice_member(value, "world_size"), &reader->job->world_size);
+        int64_t ranks = reader->job->world_size;
+        trace->ranks = ranks > rank && ranks <= INT_MAX ? (int)ranks : 0;
     }
     reader->kineto.rocm |=
         SLICE_IS(key, "roctracer_version") || SLICE_IS(key, "hip_runtime_version");
+    /* Only a build that collects its log has these; overflow.c does without. */
     if (SLICE_IS(key, "INFO") || SLICE_IS(key, "WARNING") || SLICE_IS(key, "ERROR")) {
         reader->kineto.overflowed |= json_slice_contains(value, "Exceeded max GPU buffer count") ||
-                                     json_slice_contains(value, "CUPTI stopped early? = 1");
+                                     json_slice_contains(value, " stopped early? = 1");
     }
     return STATUS_OK;
 }
@@ -180,11 +215,16 @@ static const char *device_name(const chrome_reader *reader) {
 
 status kineto_finish(chrome_reader *reader, failure *why) {
     trace_builder *builder = &reader->builder;
+    TRY(overhead_finish(reader, why));
     TRY(builder_infer(builder, why));
+    builder->trace.sees |= builder->trace.sees & TRACE_SEES_HOST_OPS ? TRACE_SEES_COMPILER : 0U;
+    if (!reader->kineto.overflowed && builder->trace.losses.count == 0) {
+        TRY(overflow_find(&builder->trace, &reader->kineto.overflowed, why));
+    }
     if (reader->kineto.overflowed) {
         TRY(trace_note_loss(&builder->trace, why,
-                            "%s: the profiler ran out of GPU buffers and stopped early; profile "
-                            "fewer steps",
+                            "%s: its GPU records stop early, as when the profiler runs out of "
+                            "buffers; profile fewer steps",
                             reader->job->title));
     }
     if (!(builder->trace.sees & TRACE_SEES_DEVICE)) {

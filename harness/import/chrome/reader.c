@@ -80,6 +80,7 @@ status reader_add_host(chrome_reader *reader, const event_fields *fields, json_s
 static status visit_event(void *context, const event_fields *fields, failure *why) {
     chrome_reader *reader = context;
     if (SLICE_IS(field(fields, FIELD_PH), "M")) {
+        TRY(reader->native.open ? STATUS_OK : foreign_check_metadata(fields, why));
         return native_metadata(reader, fields, why);
     }
     reader->spans++;
@@ -163,6 +164,7 @@ static status read_chrome(import_job *job, failure *why) {
     builder_free(&reader.builder);
     native_free(&reader.native);
     ARRAY_FREE(&reader.kineto.devices);
+    ARRAY_FREE(&reader.kineto.loads);
     pool_free(&reader.strings);
     text_free(&reader.scratch);
     return outcome;

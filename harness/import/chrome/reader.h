@@ -8,6 +8,7 @@
 
 typedef struct {
     ARRAY(key_value) devices; /* id and name, in the reader's pool */
+    ARRAY(trace_event) loads; /* of code, not yet on a thread */
     bool rocm, overflowed;
 } kineto_state;
 
@@ -60,6 +61,17 @@ status reader_add_host(chrome_reader *reader, const event_fields *fields, json_s
 status kineto_event(chrome_reader *reader, const event_fields *fields, failure *why);
 status kineto_member(chrome_reader *reader, json_slice key, json_slice value, failure *why);
 status kineto_finish(chrome_reader *reader, failure *why);
+
+status overhead_event(chrome_reader *reader, const event_fields *fields, failure *why);
+status overhead_finish(chrome_reader *reader, failure *why);
+
+/* Whether operators go on after the last GPU record, where they should have launched kernels. */
+status overflow_find(const event_trace *trace, bool *found, failure *why);
+
+/* Each refuses, by name, the sign of an accelerator whose work kgate would miscount. */
+status foreign_check_category(json_slice category, failure *why);
+status foreign_check_copy(json_slice name, failure *why);
+status foreign_check_metadata(const event_fields *fields, failure *why);
 
 bool onnx_owns(const event_fields *fields);
 status onnx_event(chrome_reader *reader, const event_fields *fields, failure *why);

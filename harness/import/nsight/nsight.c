@@ -105,6 +105,13 @@ static status describe_range(nsight_reader *reader, sqlite3_stmt *row, trace_eve
     const char *name =
         is_null(row, OTHER_NAME) && string ? string->value : text_of(row, OTHER_NAME);
     event->kind = range_is_operator(name) ? EVENT_HOST_OP : EVENT_RANGE;
+    const char *sizes = event->kind == EVENT_HOST_OP ? strstr(name, ", sizes = ") : NULL;
+    if (sizes) {
+        sizes += strlen(", sizes = ");
+        const char *next = strstr(sizes, ", input_op_ids");
+        TRY(builder_shapes(&reader->builder, sizes, next ? (size_t)(next - sizes) : strlen(sizes),
+                           &event->detail, why));
+    }
     return builder_name(&reader->builder, name, range_stem_length(name), &event->name, why);
 }
 
@@ -304,6 +311,15 @@ static status read_export(nsight_reader *reader, failure *why) {
     TRY(note_losses(reader, why));
     TRY(builder_find_processes(&reader->builder, why));
     TRY(builder_infer(&reader->builder, why));
+    event_trace *trace = &reader->builder.trace;
+    if (trace->sees & TRACE_SEES_KERNELS && builder_busiest_device(&reader->builder) < 0) {
+        trace->sees &= ~(uint32_t)(TRACE_SEES_DEVICE & ~TRACE_SEES_CALLS);
+        TRY(trace_note_loss(trace, why,
+                            "%s has CUDA calls but no work on any GPU; Nsight Systems may have "
+                            "traced a launcher and not its workers (see --trace-fork-before-exec)",
+                            reader->job->title));
+    }
+    reader->job->ranks_by_device = true;
     return name_device(reader, why);
 }
 
