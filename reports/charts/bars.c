@@ -101,7 +101,7 @@ static size_t choose_kinds(const kind_times *times, size_t count, kernel_kind *c
     return NAMED_KINDS;
 }
 
-static double draw_share(canvas *on, point at, double share, double whole_width, colour fill) {
+double chart_share(canvas *on, point at, double share, double whole_width, colour fill) {
     double width = share * whole_width;
     char label[16];
     snprintf(label, sizeof label, "%.0f%%", share * 100);
@@ -139,10 +139,10 @@ void chart_kinds(canvas *on, const chart_caption *caption, const side_array *sid
         double rest = 1;
         for (size_t k = 0; k < kind_count; k++) {
             double share = times[i].time_ns[kinds[k]] / times[i].total_ns;
-            at.x = draw_share(on, at, share, width, kind_inks[k]);
+            at.x = chart_share(on, at, share, width, kind_inks[k]);
             rest -= share;
         }
-        draw_share(on, at, rest, width, kind_inks[NAMED_KINDS]);
+        chart_share(on, at, rest, width, kind_inks[NAMED_KINDS]);
         with_rest |= rest * width > 0.5;
         canvas_text(on, TEXT_RIGHT, (point){FRAME_NARROW - FRAME_MARGIN, at.y}, 64, INK,
                     units_duration(times[i].total_ns).string);

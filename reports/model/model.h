@@ -2,6 +2,7 @@
 #ifndef KGATE_REPORTS_MODEL_MODEL_H
 #define KGATE_REPORTS_MODEL_MODEL_H
 
+#include "reports/model/ranks.h"
 #include "reports/model/side.h"
 #include "reports/model/trend.h"
 #include "result/changes.h"
@@ -27,6 +28,8 @@ typedef struct {
     side_array sides;
     const report_side *lead; /* the side that stands for it; NULL when it has no results */
     check_state state;       /* of its worst check; CHECK_STATES when it has none */
+    const run_result *worst; /* the result of that check */
+    check_state focus_state; /* the same among the results that `focus` names */
 } report_subject;
 
 /* One line of evidence: "Kernel", "gather", "3 → 4 launches". */
@@ -54,6 +57,7 @@ typedef struct {
     report_input in;
     pool strings;
     const char **titles; /* by index of result */
+    shown_ranks ranks;
     run_changes changes; /* from `against` */
     report_history history;
     ARRAY(report_subject) subjects; /* those that fail first */

@@ -60,7 +60,11 @@ static const struct {
     {"cpu_fallback_nodes"},
     {"d2h_copies"},
     {"layout_transposes"},
+    {"channels_first_convs"},
+    {"compilations"},
+    {"compiled_regions"},
     {"kernels"},
+    {"collectives"},
     {"host_syncs", "d2h_copies"},
     {"sync_ops", "host_syncs"},
     {"d2d_copies"},
@@ -71,7 +75,9 @@ static const struct {
     {"graph_launches"},
     {"launch_calls", "kernels"},
     {"memsets"},
+    {"flops"},
     {"peak_memory_bytes"},
+    {"operators"},
 };
 
 static bool differs(const run_result *const *results, size_t count, const char *metric,

@@ -176,13 +176,13 @@ static status add_subject(report_model *model, const run_subject *about, failure
     if (!subject) {
         return FAIL_MEMORY(why);
     }
-    *subject = (report_subject){.about = about, .focus = about->name, .state = CHECK_STATES};
+    *subject = (report_subject){.about = about, .focus = about->name, .state = CHECK_STATES, .focus_state = CHECK_STATES};
     bool plain = about->name[strspn(about->name, "abcdefghijklmnopqrstuvwxyz0123456789-_")] == '\0';
     subject->anchor = plain ? pool_format(&model->strings, "of-%s", about->name)
                             : pool_format(&model->strings, "subject-%zu", model->subjects.count);
     for (size_t i = 0; i < run->results.count; i++) {
         const run_result *result = &run->results.items[i];
-        if (string_equal(result->subject, about->name)) {
+        if (string_equal(result->subject, about->name) && ranks_show(&model->ranks, result)) {
             /* `ab --suite` compares one variant with itself from another build. */
             subject->is_suite |= result->variant && !string_equal(run->source, "ab");
             if (!ARRAY_APPEND(&subject->results, result)) {
@@ -200,6 +200,17 @@ static status add_subject(report_model *model, const run_subject *about, failure
     return STATUS_OK;
 }
 
+static void add_state(report_subject *subject, const run_result *result, check_state state) {
+    if (state < subject->state) {
+        subject->state = state;
+        subject->worst = result;
+    }
+    bool in_focus = subject->is_suite || string_equal(result->name, subject->focus);
+    if (in_focus && state < subject->focus_state) {
+        subject->focus_state = state;
+    }
+}
+
 static void add_states(report_model *model) {
     const gate_outcome *gate = model->in.gate;
     for (size_t i = 0; i < gate->checks.count; i++) {
@@ -207,9 +218,8 @@ static void add_states(report_model *model) {
         const run_result *result = model_result_at(model, check->result);
         for (size_t j = 0; result && j < model->subjects.count; j++) {
             report_subject *subject = &model->subjects.items[j];
-            if (check->state < subject->state &&
-                string_equal(subject->about->name, result->subject)) {
-                subject->state = check->state;
+            if (string_equal(subject->about->name, result->subject)) {
+                add_state(subject, result, check->state);
             }
         }
     }

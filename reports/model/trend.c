@@ -43,7 +43,7 @@ static status add_result(report_history *history, const run_record *run, const r
     return STATUS_OK;
 }
 
-status history_load(run_store *store, const run_record *run, const char *branch,
+status history_load(run_store *store, const run_record *run, const shown_ranks *ranks, const char *branch,
                     report_history *history, failure *why) {
     series_query query = {.like = run, .before = run, .branch = branch ? branch : run->branch};
     TRY(series_load(store, &query, &history->set, why));
@@ -56,7 +56,9 @@ status history_load(run_store *store, const run_record *run, const char *branch,
     history->branch = query.branch;
     history->tonight = run_summarize(run);
     for (size_t i = 0; i < run->results.count; i++) {
-        TRY(add_result(history, run, &run->results.items[i], why));
+        if (ranks_show(ranks, &run->results.items[i])) {
+ TRY(add_result(history, run, &run->results.items[i], why));
+}
     }
     TRY(trends_find(&history->set, NULL, &history->found, why));
     for (size_t i = 0; i < history->trends.count; i++) {

@@ -2,7 +2,7 @@
 #ifndef KGATE_REPORTS_MODEL_TREND_H
 #define KGATE_REPORTS_MODEL_TREND_H
 
-#include "gate/gate.h"
+#include "reports/model/ranks.h"
 #include "store/trends.h"
 
 enum { TREND_RECENT_NIGHTS = 30 };
@@ -30,7 +30,7 @@ typedef struct {
 
 /* Without `branch`: the run's own, or all when that has no earlier night. The caller frees
  * `history`, also after a failure. */
-status history_load(run_store *store, const run_record *run, const char *branch,
+status history_load(run_store *store, const run_record *run, const shown_ranks *ranks, const char *branch,
                     report_history *history, failure *why);
 void history_free(report_history *history);
 

@@ -33,8 +33,13 @@ void write_checks(report_page *page) {
         html_table(to, "stacked", "Result|State|Found|Rule");
         html_rows(to);
     }
-    for (size_t i = 0; i < gate->checks.count; i++) {
+    size_t shown = 0;
+    for (size_t i = 0; i < gate->checks.count && shown < MOST_TABLE_ROWS; i++) {
         const gate_check *check = &gate->checks.items[i];
+        if (!ranks_show(&page->model->ranks, model_result_at(page->model, check->result))) {
+            continue;
+        }
+        shown++;
         html(to, "<tr><th>");
         html_name(to, check->title);
         html(to, "</th>");
@@ -46,6 +51,7 @@ void write_checks(report_page *page) {
     if (gate->checks.count > 0) {
         html_table_end(to);
     }
+    write_left_out(to, gate->checks.count, shown, "gate --json");
     if (gate->unapplied.count > 0) {
         write_unapplied(to, gate);
     }

@@ -242,7 +242,7 @@ void write_result_table(report_page *page, const report_subject *subject) {
             html_heading(to, metric_label(names.items[i]), true);
         }
         html_rows(to);
-        for (size_t row = 0; row < subject->results.count; row++) {
+        for (size_t row = 0; row < subject->results.count && row < MOST_TABLE_ROWS; row++) {
             const run_result *result = subject->results.items[row];
             const char *title = model_title(page->model, result);
             size_t prefix = strlen(result->subject);
@@ -256,6 +256,7 @@ void write_result_table(report_page *page, const report_subject *subject) {
             html(to, "</tr>\n");
         }
         html_table_end(to);
+        write_left_out(to, subject->results.count, MOST_TABLE_ROWS, "show --json");
         html(to, "</details>\n");
     }
     ARRAY_FREE(&names);

@@ -17,16 +17,27 @@ const char *page_format(report_page *page, const char *format, ...) {
     return kept ? kept : "";
 }
 
-static bool is_on_cpu(const run_record *run) {
-    return run && string_equal(run->device_kind, "cpu");
+const device_note *device_note_of(const run_record *run) {
+    static const device_note notes[] = {
+        {"cpu", "CPU run", "Its times are not GPU times"},
+        {"dry", "Dry run", "What the program asked of this GPU. No kernel ran, so it has no times"},
+    };
+    for (size_t i = 0; run && i < COUNT_OF(notes); i++) {
+        if (string_equal(run->device_kind, notes[i].kind)) {
+            return &notes[i];
+        }
+    }
+    return NULL;
 }
 
 chart_caption page_caption(report_page *page, const char *subject, const char *topic) {
     const report_input *in = &page->model->in;
+    const device_note *note = device_note_of(in->run);
+    note = note ? note : device_note_of(in->against);
     return (chart_caption){.subject = subject,
                            .topic = topic,
                            .origin = page->origin,
-                           .on_cpu = is_on_cpu(in->run) || is_on_cpu(in->against)};
+                           .tag = note ? note->tag : NULL};
 }
 
 void page_add_plot(report_page *page, const chart_caption *caption, canvas *marks) {

@@ -19,6 +19,13 @@ typedef struct {
 
 void page_free(report_page *page);
 
+typedef struct {
+    const char *kind, *tag, *meaning;
+} device_note;
+
+/* What a reader must know of a run that no GPU made. NULL for any other, and for NULL. */
+const device_note *device_note_of(const run_record *run);
+
 /* A string that lives as long as the page. Never NULL. */
 const char *page_format(report_page *page, const char *format, ...) KG_PRINTF(2, 3);
 chart_caption page_caption(report_page *page, const char *subject, const char *topic);

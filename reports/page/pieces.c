@@ -116,6 +116,13 @@ void write_fold(text *to, bool open, const char *heading, size_t count) {
          units_count((double)count).string);
 }
 
+void write_left_out(text *to, size_t rows, size_t shown, const char *command) {
+    if (rows > shown) {
+        html(to, "<p class=\"aside\">%s more: <code>kgate %s</code> lists them.</p>\n",
+             units_count((double)(rows - shown)).string, command);
+    }
+}
+
 const char *describe_device(report_page *page, const run_record *run) {
     const char *unnamed = string_equal(run->device_kind, "cpu")
                               ? "CPU"

@@ -4,6 +4,9 @@
 
 #include "reports/page/page.h"
 
+/* A table that would be longer ends with write_left_out(). */
+enum { MOST_TABLE_ROWS = 1000 };
+
 void write_verdict(report_page *page);
 void write_summary(report_page *page);
 void write_changes(report_page *page);
@@ -37,6 +40,8 @@ void write_night(text *to, const run_summary *night);
 void write_sparkline(text *to, const report_trend *trend);
 /* Opens a part that the reader can fold, and that `</details>` ends. */
 void write_fold(text *to, bool open, const char *heading, size_t count);
+/* Says how many of `rows` a table left out, if any, and which command lists them all. */
+void write_left_out(text *to, size_t rows, size_t shown, const char *command);
 /* "H100 · size full". */
 const char *describe_device(report_page *page, const run_record *run);
 /* "run 7 (nightly)". */

@@ -83,6 +83,7 @@ static void write_plots(report_page *page, const report_subject *subject) {
     plot_scaling(page, subject);
     write_published(page, subject);
     html(&page->body, "</div><div class=\"plots\">");
+    plot_sides(page, subject, chart_account, "where the GPU's time went");
     plot_sides(page, subject, chart_timeline, "timeline");
     html(&page->body, "</div>\n");
 }

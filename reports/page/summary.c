@@ -100,8 +100,21 @@ static void write_top_finding(text *to, const report_model *model, const report_
     html(to, "</td>");
 }
 
+/* A workload's row stands for one range, which may have passed while another did not. */
+static void write_gate_cell(text *to, const report_subject *subject) {
+    html(to, "<td class=\"tight\" data-v=\"%d\">", (int)subject->state);
+    write_state(to, subject->focus_state);
+    if (subject->state < subject->focus_state && subject->state != CHECK_PASS) {
+        html(to, "<br>");
+        write_state(to, subject->state);
+        html(to, " <small>in </small>");
+        html_name(to, subject->worst->name);
+    }
+    html(to, "</td>");
+}
+
 typedef struct {
-    bool suites, gated, speedups, faster, findings;
+    bool suites, gated, speedups, latencies, faster, findings;
 } summary_layout;
 
 static void write_row(report_page *page, const report_subject *subject, summary_layout layout) {
@@ -116,18 +129,20 @@ static void write_row(report_page *page, const report_subject *subject, summary_
     }
     html(to, "</th>");
     if (layout.gated) {
-        write_state_cell(to, subject->state);
+        write_gate_cell(to, subject);
     }
     if (!lead || lead->result->state == RESULT_SKIPPED) {
         html(to, "<td class=\"faint\" colspan=\"%d\">%s</td></tr>\n",
-             2 + layout.speedups + layout.faster + layout.findings,
+             1 + layout.latencies + layout.speedups + layout.faster + layout.findings,
              lead && lead->result->message ? lead->result->message : "no results");
         return;
     }
     if (layout.speedups) {
         write_speedup_cell(to, model_speedup(page->model, lead));
     }
-    write_latency(to, page->model, lead);
+    if (layout.latencies) {
+ write_latency(to, page->model, lead);
+}
     html(to, "<td class=\"counts\">%s",
          lead->result->state == RESULT_INCOMPLETE ? "At least: " : "");
     if (lead->reference) {
@@ -178,7 +193,7 @@ void write_summary(report_page *page) {
         html(to, "<p class=\"note\">This run has no results.</p>\n");
         return;
     }
-    summary_layout layout = {.gated = was_judged(model)};
+    summary_layout layout = {.gated = was_judged(model), .latencies = !string_equal(model->in.run->device_kind, "dry")};
     for (size_t i = 0; i < model->subjects.count; i++) {
         const report_subject *subject = &model->subjects.items[i];
         layout.suites |= subject->is_suite;
@@ -192,7 +207,7 @@ void write_summary(report_page *page) {
     } columns[] = {
         {layout.gated, "Gate"},
         {layout.speedups, layout.suites ? "Speed-up of optimized" : "Speed-up of B"},
-        {true, model->in.run->traced ? "Latency, traced" : "Latency"},
+        {layout.latencies, model->in.run->traced ? "Latency, traced" : "Latency"},
         {true, layout.suites       ? "Counts, baseline → optimized"
                : model->in.against ? "Counts, A → B"
                                    : "Counts"},

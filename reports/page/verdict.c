@@ -54,9 +54,9 @@ static void write_run_line(report_page *page, const run_record *run, const char 
     if (side) {
         html(to, "<li><b>%s</b></li>", side);
     }
-    if (string_equal(run->device_kind, "cpu")) {
-        html(to,
-             "<li><span class=\"tag\" title=\"Its times are not GPU times\">CPU run</span></li>");
+    const device_note *note = device_note_of(run);
+    if (note) {
+        html(to, "<li><span class=\"tag\" title=\"%s\">%s</span></li>", note->meaning, note->tag);
     }
     const char *what = key_values_find(&run->settings, "ab.command");
     if (!what && side && run->subjects.count == 1) {
@@ -239,6 +239,11 @@ static void write_notes(report_page *page) {
     text *to = &page->body;
     if (model->in.against && model->in.against->id == model->in.run->id) {
         html(to, "<p class=\"note\">A and B are the same run.</p>\n");
+    }
+    if (model->ranks.partial) {
+        html(to, "<p class=\"aside\">This page shows the total and %zu ranks, those with a problem "
+                 "first. <code>kgate show --json</code> has every rank.</p>\n",
+             model->ranks.count);
     }
     if (page->why_no_plots && *page->why_no_plots) {
         html(to, "<p class=\"note\">%s</p>\n", page->why_no_plots);

@@ -17,11 +17,11 @@ double frame_begin(canvas *on, int width, const chart_caption *caption, const ch
     double right = width - FRAME_MARGIN;
     double room = right - FRAME_MARGIN;
     on->width = width;
-    if (caption->on_cpu) {
+    if (caption->tag) {
         canvas_box(on, (point){right - tag_width, 12}, (point){right, 33}, 0xfbedc8);
-        canvas_text(on, TEXT_CENTRE, (point){right - tag_width / 2, 22}, tag_width, INK, "CPU run");
+        canvas_text(on, TEXT_CENTRE, (point){right - tag_width / 2, 22}, tag_width, INK, caption->tag);
     }
-    draw_title(on, caption, room - (caption->on_cpu ? tag_width : 0));
+    draw_title(on, caption, room - (caption->tag ? tag_width : 0));
     canvas_text(on, TEXT_LEFT, (point){FRAME_MARGIN, 45}, room, INK_FAINT, explanation);
     return 64;
 }

@@ -12,7 +12,7 @@ typedef struct {
     const char *subject; /* may be empty */
     const char *topic;
     const char *origin; /* device, size and commit */
-    bool on_cpu;
+    const char *tag;    /* optional: "CPU run" or "Dry run" */
 } chart_caption;
 
 /* Returns the y at which the chart itself starts. */
