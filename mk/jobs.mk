@@ -1,7 +1,7 @@
 # The two commands of the README. Each installs what it lacks, then builds on every core.
 
 INSTALL_PACKAGES ?= 1
-PACKAGES = CUDA=$(CUDA) INSTALL_PACKAGES=$(INSTALL_PACKAGES) scripts/packages.sh
+PACKAGES = INSTALL_PACKAGES=$(INSTALL_PACKAGES) scripts/packages.sh
 IN_PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 
 .PHONY: packages run test bench

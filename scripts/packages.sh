@@ -4,10 +4,9 @@
 # With FOLDER they are unpacked there, which needs no root and leaves the system as it is.
 set -eu
 
-build="gcc libc6-dev libsqlite3-dev libyaml-dev libjansson-dev zlib1g-dev libboost-context-dev"
-# nvcc drives a C++ compiler.
-if [ "${CUDA:-0}" = 1 ]; then build="$build g++"; fi
-run="$build gnuplot-nox fonts-dejavu-core libopenblas0-pthread libstdc++6"
+# g++ brings the demangler, and nvcc drives it.
+build="gcc g++ libc6-dev libsqlite3-dev libyaml-dev libjansson-dev zlib1g-dev libboost-context-dev"
+run="$build gnuplot-nox fonts-dejavu-core libopenblas0-pthread"
 test="$run binutils libcmocka-dev python3-pytest python3-pytest-xdist pkg-config git"
 ci="$test clang clang-format clang-tidy shellcheck python3-venv chromium"
 

@@ -9,8 +9,8 @@ sources_in = $(sort $(shell find $1 -name '$2' 2>/dev/null))
 objects_of = $(patsubst %,$(BUILD)/obj/%.o,$1)
 
 # These folders become shared objects and programs of their own.
-APART := harness/device/cuda/% harness/collect/library/% harness/probes/% harness/cli/main.c \
-	$(addsuffix %,$(wildcard harness/dry/*/))
+APART := harness/device/cuda/% harness/probes/% harness/cli/main.c \
+	$(addsuffix %,$(wildcard harness/*/library/ harness/dry/*/))
 SOURCES := $(filter-out $(APART),$(call sources_in,harness suites kernels reports,*.c))
 KERNEL_SOURCES := $(call sources_in,kernels,*.cu)
 

@@ -8,11 +8,11 @@ enum { ACCOUNT_ROW = 28, MOST_ACCOUNT_ROWS = 24, TOTAL_WIDTH = 72 };
 
 /* Busy time is blue and green; idle time is warm or grey. */
 static const colour part_inks[TIME_PARTS] = {
-    [TIME_COMPUTE] = INK_BLUE,      [TIME_COMMUNICATION] = INK_GREEN,
-    [TIME_COPIES] = INK_SKY,        [TIME_AWAITING_LAUNCH] = INK_ORANGE,
-    [TIME_AFTER_WAIT] = INK_RED,    [TIME_DATA_LOADER] = INK_PURPLE,
-    [TIME_COMPILING] = 0xf0e442,    [TIME_ALLOCATING] = 0x7a4a1d,
-    [TIME_ELSEWHERE] = INK_FAINT,   [TIME_UNKNOWN] = 0xc3c9d2,
+    [TIME_COMPUTE] = INK_BLUE,    [TIME_COMMUNICATION] = INK_GREEN,
+    [TIME_COPIES] = INK_SKY,      [TIME_AWAITING_LAUNCH] = INK_ORANGE,
+    [TIME_AFTER_WAIT] = INK_RED,  [TIME_DATA_LOADER] = INK_PURPLE,
+    [TIME_COMPILING] = 0xf0e442,  [TIME_ALLOCATING] = 0x7a4a1d,
+    [TIME_ELSEWHERE] = INK_FAINT, [TIME_UNKNOWN] = 0xc3c9d2,
 };
 
 size_t chart_account_rows(const side_array *sides, account_row *rows, size_t most) {

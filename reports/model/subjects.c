@@ -176,7 +176,8 @@ static status add_subject(report_model *model, const run_subject *about, failure
     if (!subject) {
         return FAIL_MEMORY(why);
     }
-    *subject = (report_subject){.about = about, .focus = about->name, .state = CHECK_STATES, .focus_state = CHECK_STATES};
+    *subject = (report_subject){
+        .about = about, .focus = about->name, .state = CHECK_STATES, .focus_state = CHECK_STATES};
     bool plain = about->name[strspn(about->name, "abcdefghijklmnopqrstuvwxyz0123456789-_")] == '\0';
     subject->anchor = plain ? pool_format(&model->strings, "of-%s", about->name)
                             : pool_format(&model->strings, "subject-%zu", model->subjects.count);

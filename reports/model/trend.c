@@ -43,8 +43,8 @@ static status add_result(report_history *history, const run_record *run, const r
     return STATUS_OK;
 }
 
-status history_load(run_store *store, const run_record *run, const shown_ranks *ranks, const char *branch,
-                    report_history *history, failure *why) {
+status history_load(run_store *store, const run_record *run, const shown_ranks *ranks,
+                    const char *branch, report_history *history, failure *why) {
     series_query query = {.like = run, .before = run, .branch = branch ? branch : run->branch};
     TRY(series_load(store, &query, &history->set, why));
     if (history->set.series.count == 0 && query.branch && !branch) {
@@ -57,8 +57,8 @@ status history_load(run_store *store, const run_record *run, const shown_ranks *
     history->tonight = run_summarize(run);
     for (size_t i = 0; i < run->results.count; i++) {
         if (ranks_show(ranks, &run->results.items[i])) {
- TRY(add_result(history, run, &run->results.items[i], why));
-}
+            TRY(add_result(history, run, &run->results.items[i], why));
+        }
     }
     TRY(trends_find(&history->set, NULL, &history->found, why));
     for (size_t i = 0; i < history->trends.count; i++) {

@@ -30,8 +30,8 @@ typedef struct {
 
 /* Without `branch`: the run's own, or all when that has no earlier night. The caller frees
  * `history`, also after a failure. */
-status history_load(run_store *store, const run_record *run, const shown_ranks *ranks, const char *branch,
-                    report_history *history, failure *why);
+status history_load(run_store *store, const run_record *run, const shown_ranks *ranks,
+                    const char *branch, report_history *history, failure *why);
 void history_free(report_history *history);
 
 /* With no `metric`, any trend of the result. NULL when there is none. */

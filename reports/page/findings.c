@@ -7,7 +7,8 @@
 static bool is_about(const report_model *model, const run_finding *finding,
                      const report_subject *subject) {
     const run_result *result = model_result_at(model, finding->result);
-    return result ? string_equal(result->subject, subject->about->name) && ranks_show(&model->ranks, result)
+    return result ? string_equal(result->subject, subject->about->name) &&
+                        ranks_show(&model->ranks, result)
                   : subject == model->subjects.items;
 }
 

@@ -34,10 +34,8 @@ chart_caption page_caption(report_page *page, const char *subject, const char *t
     const report_input *in = &page->model->in;
     const device_note *note = device_note_of(in->run);
     note = note ? note : device_note_of(in->against);
-    return (chart_caption){.subject = subject,
-                           .topic = topic,
-                           .origin = page->origin,
-                           .tag = note ? note->tag : NULL};
+    return (chart_caption){
+        .subject = subject, .topic = topic, .origin = page->origin, .tag = note ? note->tag : NULL};
 }
 
 void page_add_plot(report_page *page, const chart_caption *caption, canvas *marks) {

@@ -141,8 +141,8 @@ static void write_row(report_page *page, const report_subject *subject, summary_
         write_speedup_cell(to, model_speedup(page->model, lead));
     }
     if (layout.latencies) {
- write_latency(to, page->model, lead);
-}
+        write_latency(to, page->model, lead);
+    }
     html(to, "<td class=\"counts\">%s",
          lead->result->state == RESULT_INCOMPLETE ? "At least: " : "");
     if (lead->reference) {
@@ -193,7 +193,8 @@ void write_summary(report_page *page) {
         html(to, "<p class=\"note\">This run has no results.</p>\n");
         return;
     }
-    summary_layout layout = {.gated = was_judged(model), .latencies = !string_equal(model->in.run->device_kind, "dry")};
+    summary_layout layout = {.gated = was_judged(model),
+                             .latencies = !string_equal(model->in.run->device_kind, "dry")};
     for (size_t i = 0; i < model->subjects.count; i++) {
         const report_subject *subject = &model->subjects.items[i];
         layout.suites |= subject->is_suite;

@@ -241,8 +241,9 @@ static void write_notes(report_page *page) {
         html(to, "<p class=\"note\">A and B are the same run.</p>\n");
     }
     if (model->ranks.partial) {
-        html(to, "<p class=\"aside\">This page shows the total and %zu ranks, those with a problem "
-                 "first. <code>kgate show --json</code> has every rank.</p>\n",
+        html(to,
+             "<p class=\"aside\">This page shows the total and %zu ranks, those with a problem "
+             "first. <code>kgate show --json</code> has every rank.</p>\n",
              model->ranks.count);
     }
     if (page->why_no_plots && *page->why_no_plots) {

@@ -19,7 +19,8 @@ double frame_begin(canvas *on, int width, const chart_caption *caption, const ch
     on->width = width;
     if (caption->tag) {
         canvas_box(on, (point){right - tag_width, 12}, (point){right, 33}, 0xfbedc8);
-        canvas_text(on, TEXT_CENTRE, (point){right - tag_width / 2, 22}, tag_width, INK, caption->tag);
+        canvas_text(on, TEXT_CENTRE, (point){right - tag_width / 2, 22}, tag_width, INK,
+                    caption->tag);
     }
     draw_title(on, caption, room - (caption->tag ? tag_width : 0));
     canvas_text(on, TEXT_LEFT, (point){FRAME_MARGIN, 45}, room, INK_FAINT, explanation);
