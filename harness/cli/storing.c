@@ -11,6 +11,7 @@
 #include "cli/run_json.h"
 #include "cli/run_text.h"
 #include "cli/terminal.h"
+#include "store/ci_branch.h"
 #include "store/git.h"
 #include "store/store.h"
 
@@ -69,7 +70,7 @@ static status read_commit(const cli_args *args, run_record *run, failure *why) {
     const char *commit = cli_value(args, "commit");
     const char *branch = cli_value(args, "branch");
     run->commit = commit ? commit : git.commit;
-    run->branch = branch ? branch : git.branch;
+    run->branch = branch ? branch : git.commit ? ci_branch(git.branch, &run->strings) : git.branch;
     /* Tomorrow HEAD is another commit. */
     if (commit && string_starts_with(commit, "HEAD")) {
         run->commit = git_resolve(commit, &run->strings);
