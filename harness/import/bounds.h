@@ -3,7 +3,7 @@
 #define KGATE_IMPORT_BOUNDS_H
 
 enum {
-    MOST_NESTING = 200,
+    MOST_KEYS = 1000, /* measures or parameters of one finished result */
     MOST_NAME_BYTES = 1 << 20,
     MOST_NAMES = 5 * 1000 * 1000,
     MOST_TRACKS = 1000 * 1000,

@@ -2,35 +2,8 @@
 
 #include <inttypes.h>
 
-#include "import/importer.h"
-#include "import/paths.h"
-
-/* The first that recognises a file reads it. Any JSON may be a Chrome trace, so that comes last. */
-static const importer *const importers[] = {
-    &nsight_importer,
-    &vllm_importer,
-    &bencher_importer,
-    &chrome_importer,
-};
-
-#define MAGIC(literal) literal, sizeof(literal) - 1
-
-static const struct {
-    const char *magic;
-    size_t length;
-    const char *advice;
-} unreadable_formats[] = {
-    {MAGIC("\x28\xb5\x2f\xfd"), "it is packed with zstd; try: zstd -dc FILE | kgate import -"},
-    {MAGIC("\xfd"
-           "7zXZ"),
-     "it is packed with xz; try: xz -dc FILE | kgate import -"},
-    {MAGIC("BZh"), "it is packed with bzip2; try: bzip2 -dc FILE | kgate import -"},
-    {MAGIC("\x1f\x8b"), "it is gzipped twice; try: gzip -dc FILE | kgate import -"},
-    {MAGIC("PK\x03\x04"), "it is a zip archive; unpack it and import the folder"},
-    {MAGIC("\xff\xfe"), "it is UTF-16; try: iconv -f utf-16 -t utf-8 FILE | kgate import -"},
-    {MAGIC("\xfe\xff"), "it is UTF-16; try: iconv -f utf-16 -t utf-8 FILE | kgate import -"},
-    {MAGIC("version https://git-lfs"), "it is a Git LFS pointer; get the file with: git lfs pull"},
-};
+#include "import/benchmark.h"
+#include "import/formats.h"
 
 typedef struct {
     int rank;
@@ -94,6 +67,12 @@ status import_deliver(import_job *job, const trace_part *part, event_trace *trac
         *(trace->sees & TRACE_SEES_KERNELS ? &progress->with_kernels : &progress->without_kernels) =
             job->title;
     }
+    int stated = trace->ranked ? trace->rank : path_rank(progress->file->path);
+    if (!part && !progress->several && stated >= 0) {
+        /* Alone it has no results by rank, but a group of runs needs to know which it was. */
+        run_set(job->run, &job->run->settings, "rank",
+                pool_format(&job->run->strings, "%d", stated));
+    }
     progress->traces++;
     return request->take(request->context, &whole, trace, why);
 }
@@ -106,53 +85,14 @@ status import_read_all(import_job *job, failure *why) {
                               : STATUS_OK;
 }
 
-static status refuse_report(const char *path, failure *why) {
-    text command = {0};
-    text_append(&command, "nsys export --type sqlite ");
-    text_append_shell_word(&command, string_equal(path, "-") ? "REPORT.nsys-rep" : path);
-    failure_set(why, "it is an Nsight Systems report; import the .sqlite file that this makes: %s",
-                text_string(&command));
-    text_free(&command);
-    return STATUS_BAD_INPUT;
-}
-
-static status explain_format(import_job *job, json_slice head, failure *why) {
-    const char *path = job->progress->file->path;
-    if (string_starts_with(head.start, "NVIDIA Tegra Profiler Report") ||
-        string_ends_with(path, ".nsys-rep") || string_ends_with(path, ".qdrep")) {
-        return refuse_report(path, why);
-    }
-    for (size_t i = 0; i < COUNT_OF(unreadable_formats); i++) {
-        if (head.length >= unreadable_formats[i].length &&
-            memcmp(head.start, unreadable_formats[i].magic, unreadable_formats[i].length) == 0) {
-            return FAIL(why, STATUS_BAD_INPUT, "%s", unreadable_formats[i].advice);
-        }
-    }
-    job->foreign = !path_suggests_trace(path);
-    if (job->input->damage) {
-        return FAIL(why, STATUS_BAD_INPUT, "it %s", job->input->damage);
-    }
-    if (json_skip_space(head.start) == job->input->end && job->input->ended) {
-        return FAIL(why, STATUS_BAD_INPUT, "it is empty; the profiler may not have been stopped");
-    }
-    enum { TAR_MAGIC_AT = 257 };
-    if (head.length > TAR_MAGIC_AT && string_starts_with(head.start + TAR_MAGIC_AT, "ustar")) {
-        return FAIL(why, STATUS_BAD_INPUT, "it is a tar archive; unpack it and import the folder");
-    }
-    return FAIL(why, STATUS_BAD_INPUT,
-                "it is not a PyTorch, Nsight Systems or ONNX Runtime trace, nor a vLLM or Bencher "
-                "result");
-}
-
 static status read_file(import_job *job, failure *why) {
+    const importer *format = NULL;
     TRY(input_open(job->progress->file->path, job->input, why));
-    json_slice head = {job->input->at, input_unread(job->input)};
-    for (size_t i = 0; i < COUNT_OF(importers); i++) {
-        if (importers[i]->recognises(head)) {
-            return importers[i]->read(job, why);
-        }
-    }
-    return explain_format(job, head, why);
+    TRY(formats_choose(job, job->progress->file, &format, why));
+    size_t before = job->benchmarks->count + job->progress->traces;
+    TRY(format->read(job, why));
+    job->foreign = job->benchmarks->count + job->progress->traces == before;
+    return job->foreign ? import_refuse_unknown("it has no results, or is", why) : STATUS_OK;
 }
 
 static status import_file(import_job job, failure *why) {
@@ -200,16 +140,22 @@ static status check_whole(const import_request *request, const struct import_pro
 status import_files(const import_request *request, run_record *run, failure *why) {
     import_paths paths;
     struct import_progress progress = {0};
+    benchmark_list benchmarks = {0};
     status outcome = paths_expand(request->paths, &paths, why);
     import_job job = {.request = request,
                       .run = run,
                       .workload = request->name ? request->name : paths.workload,
+                      .benchmarks = &benchmarks,
                       .progress = &progress};
     for (size_t i = 0; outcome == STATUS_OK && i < paths.files.count; i++) {
         progress.file = &paths.files.items[i];
         progress.several = paths.files.count > 1 || progress.file->from_folder;
         outcome = import_file(job, why);
     }
+    if (outcome == STATUS_OK) {
+        outcome = benchmarks_finish(run, &benchmarks, why);
+    }
+    benchmarks_free(&benchmarks);
     if (outcome == STATUS_OK) {
         outcome = check_whole(request, &progress, run, why);
     }

@@ -7,9 +7,9 @@
 
 #include "base/files.h"
 
-static const char *const trace_endings[] = {".gz",       ".json",  ".sqlite", ".sqlite3",
-                                            ".nsys-rep", ".qdrep", ".trace",  ".pt"};
-enum { FILE_TYPE_ENDINGS = 6 };
+static const char *const trace_endings[] = {".gz",    ".json",  ".sqlite",  ".sqlite3", ".nsys-rep",
+                                            ".qdrep", ".jsonl", ".hatchet", ".trace",   ".pt"};
+enum { FILE_TYPE_ENDINGS = 8 };
 
 static const char *base_name(const char *path) {
     const char *slash = strrchr(path, '/');

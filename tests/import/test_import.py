@@ -317,7 +317,7 @@ def test_a_failed_import_leaves_the_earlier_trace_out(kgate):
     "name, content, cause",
     [
         ("t.json", "", "empty"),
-        ("t.json", "hello", "not a PyTorch"),
+        ("t.json", "hello", "no kind that kgate reads: Nsight Systems, rocprofv3, vLLM"),
         ("t.json", '{"a": 1}', "without traceEvents"),
         ("t.json", '{"traceEvents": []}', "no events"),
         ("t.json", '[{"a": 1}]', "none of its items"),

@@ -1,7 +1,6 @@
 #include "import/chrome/document.h"
 
 #include "base/array.h"
-#include "import/bounds.h"
 
 enum { RESYNC_MARGIN_BYTES = 64 };
 

@@ -127,11 +127,11 @@ static status refuse_empty(chrome_reader *reader, const document_report *report,
     }
     if (!report->has_events) {
         reader->job->foreign = report->lost_events == 0;
-        return FAIL(why, STATUS_BAD_INPUT,
-                    "it is JSON without traceEvents, and no vLLM or Bencher result either");
+        return import_refuse_unknown("it is JSON without traceEvents, and", why);
     }
     if (report->lost_events + reader->unreadable > 0) {
-        return FAIL(why, STATUS_BAD_INPUT, "none of its items can be read as a trace event");
+        return import_refuse_unknown("none of its items can be read as a trace event, and it is",
+                                     why);
     }
     if (reader->spans > 0) {
         return FAIL(why, STATUS_BAD_INPUT,
@@ -177,4 +177,4 @@ static bool is_chrome(json_slice head) {
     return *second == '{' || (*first == '[' && (*second == ']' || *second == '\0'));
 }
 
-const importer chrome_importer = {is_chrome, read_chrome};
+const importer chrome_importer = {"PyTorch's profiler, ONNX Runtime", read_chrome, is_chrome};

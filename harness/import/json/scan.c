@@ -3,8 +3,6 @@
 #include <endian.h>
 #include <stdlib.h>
 
-#include "import/bounds.h"
-
 /* From an array's opening bracket, or the end of an item, to the next item or past the bracket. */
 static member_outcome next_item(json_cursor *cursor, bool first) {
     const char *at = first ? cursor->at : json_skip_space(cursor->at);

@@ -14,6 +14,8 @@
 #include <emmintrin.h>
 #endif
 
+enum { MOST_NESTING = 200 };
+
 /* Inlined for certain, which keeps a cursor in registers. */
 #define SCAN_INLINE static inline __attribute__((always_inline))
 

@@ -340,4 +340,4 @@ static bool is_sqlite(json_slice head) {
     return string_equal(head.start, "SQLite format 3");
 }
 
-const importer nsight_importer = {is_sqlite, read_nsight};
+const importer nsight_importer = {"Nsight Systems", read_nsight, is_sqlite};
