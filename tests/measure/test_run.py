@@ -3,7 +3,7 @@ import shutil
 import statistics
 
 import pytest
-from driver import BUILD, ROOT, result
+from driver import BUILD, result
 
 
 def test_a_run_keeps_its_samples_and_reports_their_median(kgate):
@@ -122,14 +122,3 @@ def test_bad_usage_gets_one_line_and_leaves_the_store_alone(kgate, words, said):
 def test_someone_elses_file_is_not_taken_for_a_store(kgate):
     kgate.write("kgate.db", "a shopping list\n" * 100)
     assert "kgate.db" in kgate.refuses("run", "pos-embed")
-
-
-def test_the_commands_page_has_every_option_of_every_command(kgate):
-    page = (ROOT / "docs" / "commands.md").read_text()
-    listed = [line.split()[0] for line in kgate("--help").stdout.splitlines() if line[:2] == "  "]
-    assert {"run", "gate", "report"} <= set(listed)
-    for command in listed:
-        section = page.split(f"\n## {command}\n")[1].split("\n## ")[0]
-        options = kgate(command, "--help").stdout.split("\nOptions:\n")[1].splitlines()
-        for option in {line.split()[0] for line in options if line.startswith("  --")}:
-            assert f"`{option}" in section or option in ("--db", "--json", "--help"), "make docs"

@@ -1,0 +1,1 @@
+NEEDS_CUDA += tests/dry/libraries/%
