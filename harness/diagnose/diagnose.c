@@ -1,13 +1,8 @@
+#include "diagnose/diagnose.h"
+
 #include <math.h>
 
-#include "diagnose/rule.h"
-
-/* Rules that claim idle time come in order of how sure their blame is. */
-static const diagnosis_rule *const rules[] = {
-    &hidden_sync_rule,  &late_compile_rule,      &allocation_in_loop_rule, &slow_conv_rule,
-    &tiny_copies_rule,  &repeated_upload_rule,   &pageable_copy_rule,      &layout_transposes_rule,
-    &launch_storm_rule, &unfused_attention_rule, &idle_gap_rule,
-};
+#include "diagnose/diagnosis.h"
 
 /* Of one rule in one trace. The costliest are kept, and the last says how many were not. */
 enum { MOST_FINDINGS = 20 };
@@ -68,10 +63,18 @@ static const char *optional_name(const diagnosis *d, name_id name, run_record *r
 static void add_findings(diagnosis *d, const diagnosis_rule *rule, run_record *run) {
     size_t first = run->findings.count;
     text evidence = {0};
+    if (rule->by_range) {
+        places_join_ranges(d);
+    }
     for (size_t i = 0; i < d->places.count; i++) {
         const finding_place *place = &d->places.items[i];
         text_clear(&evidence);
-        rule->describe(d, place, &evidence);
+        if (place->events > 0) {
+            rule->describe(d, place, &evidence);
+        }
+        if (evidence.length > 0 && rule->by_range && (place->op || place->source)) {
+            text_append(&evidence, "; this place has the largest share");
+        }
         int64_t instances = run->results.items[place->result].instances;
         if (evidence.length > 0 && instances > 1) {
             text_format(&evidence, " (over %s instances)", units_count((double)instances).string);
@@ -102,28 +105,44 @@ static void add_findings(diagnosis *d, const diagnosis_rule *rule, run_record *r
     }
 }
 
-status diagnose_trace(const trace_index *index, run_record *run, failure *why) {
-    diagnosis d = {.index = index, .run = run};
-    list_events(&d);
-    idle_find_gaps(&d);
-    phase_find_loops(&d);
-    for (size_t i = 0; !d.exhausted && i < COUNT_OF(rules); i++) {
-        const char *blindness = rules[i]->look(&d);
-        if (blindness) {
-            add_blind(&d, rules[i], blindness, run);
-        } else {
-            add_findings(&d, rules[i], run);
-        }
-        names_free(&d.place_keys);
-        d.places.count = 0;
+static void apply_rule(diagnosis *d, const diagnosis_rule *rule, run_record *run) {
+    const char *blindness = rule->needs_time && trace_sees(d, TRACE_SEES_DRY_RUN)
+                                ? "a dry run has no times"
+                                : rule->look(d);
+    if (blindness) {
+        add_blind(d, rule, blindness, run);
+    } else {
+        add_findings(d, rule, run);
     }
-    ARRAY_FREE(&d.kernels);
-    ARRAY_FREE(&d.copies);
-    ARRAY_FREE(&d.calls);
-    ARRAY_FREE(&d.others);
-    ARRAY_FREE(&d.gaps);
-    ARRAY_FREE(&d.first_ranges);
-    ARRAY_FREE(&d.places);
-    free(d.label_repeats);
+    names_free(&d->place_keys);
+    d->places.count = 0;
+}
+
+static void diagnosis_free(diagnosis *d) {
+    ARRAY_FREE(&d->kernels);
+    ARRAY_FREE(&d->copies);
+    ARRAY_FREE(&d->calls);
+    ARRAY_FREE(&d->others);
+    ARRAY_FREE(&d->causes);
+    ARRAY_FREE(&d->hidden);
+    ARRAY_FREE(&d->first_ranges);
+    ARRAY_FREE(&d->places);
+    free(d->event_claimed);
+    free(d->idle_claimed);
+    free(d->label_repeats);
+}
+
+status diagnose_trace(const trace_index *index, run_record *run, failure *why) {
+    idle_stretches idle;
+    diagnosis d = {.index = index, .run = run, .idle = &idle};
+    d.exhausted = idle_find(index, &idle, why) != STATUS_OK;
+    list_events(&d);
+    claims_begin(&d);
+    phase_find_loops(&d);
+    for (size_t i = 0; !d.exhausted && diagnosis_rules[i]; i++) {
+        apply_rule(&d, diagnosis_rules[i], run);
+    }
+    diagnosis_free(&d);
+    ARRAY_FREE(&idle);
     return d.exhausted ? FAIL_MEMORY(why) : run_check_memory(run, why);
 }

@@ -1,5 +1,5 @@
 /* Telling a loop's first pass, when loading and allocating are expected, from the later ones. */
-#include "diagnose/rule.h"
+#include "diagnose/diagnosis.h"
 
 void phase_find_loops(diagnosis *d) {
     const trace_index *index = d->index;
@@ -43,4 +43,9 @@ loop_phase phase_of(const diagnosis *d, event_id event) {
     bool first =
         bsearch(&loop, d->first_ranges.items, d->first_ranges.count, sizeof loop, ascending);
     return first ? PHASE_WARMING_UP : PHASE_STEADY;
+}
+
+bool phase_is_dry_setup(const diagnosis *d, event_id event) {
+    return trace_sees(d, TRACE_SEES_DRY_RUN) && d->first_ranges.count > 0 &&
+           index_anchor(d->index, event) < d->first_ranges.items[0];
 }

@@ -1,5 +1,7 @@
 """Each rule has a trace that triggers it and a near miss that does not."""
 
+import json
+
 import pytest
 from chrome_trace import RECORDED, Trace, imported, span, steps
 
@@ -106,6 +108,64 @@ def idle_gap(hit):
     return Trace().kernel("before", 0).kernel("after", 1002 if hit else 1001)
 
 
+LOADER = "enumerate(DataLoader)#_MultiProcessingDataLoaderIter.__next__"
+
+
+def data_loader(hit):
+    trace = Trace().kernel("before", 0, dur=10 if hit else 900)
+    return trace.range(LOADER, 20, 800).kernel("after", 830)
+
+
+def explicit_sync(hit):
+    trace = Trace().kernel("before", 0, dur=900)
+    if hit:
+        trace.call("cudaDeviceSynchronize", 2, 903)
+    return trace.kernel("after", 1500)
+
+
+def held_up(hit):
+    return Trace().kernel("before", 0).kernel("after", 2 if hit else 900, delay=901 if hit else 3)
+
+
+def host_bound(hit):
+    trace = Trace()
+    for i in range(5):
+        trace.kernel("gemm", 300 * i, dur=50 if hit else 310)
+    return trace
+
+
+def blocking_upload(hit):
+    trace = Trace().kernel("before", 0, dur=900).op("aten::copy_", 5, 905 if hit else 3)
+    trace.call("cudaMemcpyAsync", 6).record("gpu_memcpy", "Memcpy HtoD (Pinned -> Device)", 903, 1)
+    return trace.call("cudaStreamSynchronize", 9, 897).kernel("after", 1200)
+
+
+def copy_kernels(hit):
+    trace = Trace().kernel("CatArrayBatchedCopy", 0, dur=400 if hit else 40)
+    return trace.kernel("gemm", 2, dur=5000, delay=401 if hit else 41)
+
+
+def unfused_elementwise(hit):
+    trace = Trace()
+    for i, name in enumerate(["elementwise_kernel", "elementwise_kernel" if hit else "gemm"] * 2):
+        trace.kernel(name, 300 * i, dur=300)
+    return trace
+
+
+def cpu_node(hit):
+    def node(ts, dur, op, provider):
+        args = {"op_name": op, "provider": f"{provider}ExecutionProvider", "output_size": "64"}
+        return span("Node", f"{op}_kernel_time", ts, dur, **args)
+
+    return Trace().add(
+        node(1, 100, "Conv", "CUDA"),
+        node(102, 30, "MemcpyToHost", "CUDA"),
+        node(133, 700 if hit else 5, "Unique", "CPU"),
+        node(840, 40, "MemcpyFromHost", "CUDA"),
+        span("Session", "model_run", 0, 900),
+    )
+
+
 @pytest.mark.parametrize(
     ("rule", "make"),
     [
@@ -125,6 +185,14 @@ def idle_gap(hit):
         ("late-compile", late_load),
         ("late-compile", recompilation),
         ("idle-gap", idle_gap),
+        ("data-loader", data_loader),
+        ("explicit-sync", explicit_sync),
+        ("held-up", held_up),
+        ("host-bound", host_bound),
+        ("blocking-upload", blocking_upload),
+        ("copy-kernels", copy_kernels),
+        ("unfused-elementwise", unfused_elementwise),
+        ("cpu-node", cpu_node),
     ],
 )
 def test_a_rule_and_its_near_miss(kgate, rule, make):
@@ -134,13 +202,24 @@ def test_a_rule_and_its_near_miss(kgate, rule, make):
     assert findings(kgate, make(False), rule) == []
 
 
-def test_a_sync_names_its_place_and_costs_the_idle_time_that_follows_it_once(kgate):
-    trace = Trace().range("decode", 0, 6000).kernel("before", 0)
+def costs_us(kgate, trace):
+    imported(kgate, trace)
+    return {found["rule"]: found["cost_ns"] / 1000 for found in kgate.json("diagnose")["findings"]}
+
+
+def item_after(queued_us, next_us):
+    """A kernel, an .item() that waits for it, and another kernel."""
+    trace = Trace().range("decode", 0, next_us + 10).kernel("before", 0, dur=queued_us)
     for name, start in [("serve.py(41): sample", 7), ("torch/_tensor.py(9): __bool__", 8)]:
-        trace.add(span("python_function", name, start, 40 - 2 * start))
-    trace.op("aten::item", 9, 13).op("aten::_local_scalar_dense", 9.5, 12)
-    trace.copy("DtoH (Device -> Pageable)", 10, 4).call("cudaStreamSynchronize", 14, 6)
-    imported(kgate, trace.kernel("after", 5010))
+        trace.add(span("python_function", name, start, queued_us + 20 - 2 * start))
+    trace.op("aten::item", 9, queued_us - 4).op("aten::_local_scalar_dense", 9.5, queued_us - 5)
+    trace.call("cudaMemcpyAsync", 10, queued_us - 7)
+    trace.record("gpu_memcpy", "Memcpy DtoH (Device -> Pageable)", queued_us + 3, 1, bytes=4)
+    return trace.call("cudaStreamSynchronize", queued_us + 3, 1).kernel("after", next_us)
+
+
+def test_a_sync_names_its_place_and_costs_the_idle_time_that_follows_it_once(kgate):
+    imported(kgate, item_after(9000, 14001))
     (found,) = kgate.json("diagnose")["findings"]
     assert (found["rule"], found["name"], found["suite"]) == (
         "hidden-sync",
@@ -150,6 +229,55 @@ def test_a_sync_names_its_place_and_costs_the_idle_time_that_follows_it_once(kga
     assert (found["op"], found["source"]) == ("aten::item", "serve.py(41): sample")
     assert (found["events"], found["cost_ns"]) == (1, 5_000_000)
     assert "aten::item at serve.py(41): sample" in kgate("diagnose").stdout
+
+
+def test_a_sync_costs_no_more_than_it_held_the_host_back(kgate):
+    assert costs_us(kgate, item_after(1006, 21007)) == {"hidden-sync": 1000, "idle-gap": 19000}
+
+
+def test_a_loader_takes_its_time_from_the_sync_before_it(kgate):
+    trace = item_after(9000, 14001).range(LOADER, 9100, 4800)
+    assert costs_us(kgate, trace) == {"data-loader": 4800, "hidden-sync": 200}
+
+
+def test_a_gap_is_cut_where_its_work_was_launched(kgate):
+    trace = Trace().kernel("before", 0).kernel("after", 2004, delay=7001)
+    assert costs_us(kgate, trace) == {"held-up": 7000, "idle-gap": 2000}
+
+
+def test_a_gpu_that_another_process_fills_is_not_idle(kgate):
+    trace = Trace().kernel("mine", 0).kernel("theirs", 2, dur=5000, pid=200).kernel("mine", 5002)
+    assert costs_us(kgate, trace) == {}
+
+
+def test_a_load_within_a_launch_costs_the_stall(kgate):
+    trace = steps(3).call("cudaLaunchKernel", 230, 30).record("kernel", "new", 261, 2)
+    trace.add(span("overhead", "Lazy Function Loading", 232, 25, pid=-1, tid=0))
+    (found,) = findings(kgate, trace, "late-compile")
+    assert (found["name"], found["cost_ns"]) == ("w/ProfilerStep", 25_000)
+
+
+def test_a_fallback_takes_its_launches_from_the_storm(kgate):
+    trace = Trace().op("aten::slow_conv_dilated3d", 0, 400)
+    for i in range(40):
+        trace.kernel("gemv" if i % 2 else "vol2col_kernel", 10 * i + 1)
+    assert costs_us(kgate, trace) == {"slow-conv": 39 * 10 + 2}
+
+
+def test_work_on_two_streams_is_charged_once(kgate):
+    trace = Trace().kernel("nchwToNhwc", 0, dur=100).call("cudaLaunchKernel", 2)
+    trace.add(span("kernel", "nhwcToNchw", 53, 100, 0, 8, correlation=trace.correlation))
+    assert costs_us(kgate, trace) == {"layout-transposes": 150}
+
+
+def test_a_node_on_the_cpu_costs_its_copies_too(kgate):
+    (found,) = findings(kgate, cpu_node(True), "cpu-node")
+    assert (found["op"], found["cost_ns"]) == ("Unique", 770_000)
+
+
+def test_other_tools_results_cannot_be_diagnosed(kgate):
+    imported(kgate, json.dumps({"conv": {"kernels": {"value": 2}}}))
+    assert "no trace" in kgate("diagnose", status=3).stderr
 
 
 def test_a_cpu_trace_spares_the_scalars_that_stay_on_the_host(kgate):

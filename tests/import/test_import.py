@@ -221,6 +221,55 @@ def test_merged_processes_may_share_correlation_ids(kgate):
     assert [metrics["kernels"] for _, metrics in figures(imported(kgate, trace))] == [2, 1, 1]
 
 
+@pytest.mark.parametrize(
+    "name, args, wanted",
+    [
+        ("Memcpy", {"copy kind": "DtoH", "src kind": "device", "dst kind": "pageable"}, (1, 0, 1)),
+        ("Memcpy", {"copy kind": "HtoD", "src kind": "pinned", "dst kind": "device"}, (0, 1, 0)),
+        ("Memcpy", {"copy kind": "HtoD"}, (0, 1, None)),
+        ("Memcpy HtoH (Pinned -> Pinned)", {}, (0, 0, 0)),
+        ("Memcpy", {}, (None, None, None)),
+    ],
+)
+def test_a_copys_direction_may_be_an_argument(kgate, name, args, wanted):
+    trace = Trace().call("cudaMemcpyAsync", 0).record("gpu_memcpy", name, 2, 1, bytes=4, **args)
+    found = result(imported(kgate, trace), "w")["metrics"]
+    assert tuple(map(found.get, ("d2h_copies", "h2d_copies", "pageable_copies"))) == wanted
+
+
+@pytest.mark.parametrize(
+    "event, named",
+    [
+        (span("xpu_runtime", "urEnqueueKernelLaunch", 0, 1), "XPU"),
+        (span("gpu_memcpy", "Memcpy D2M (Device -> Host)", 0, 1), "XPU"),
+        (span("mtia_ccp_events", "fc", 0, 1), "MTIA"),
+        (span("mlu_runtime", "cnInvokeKernel", 0, 1), "mlu_runtime"),
+        ({"ph": "M", "name": "process_name", "pid": 1, "args": {"name": "/device:TPU:0"}}, "JAX"),
+    ],
+)
+def test_other_accelerators_are_refused_by_name(kgate, event, named):
+    text = Trace().op("aten::mm", 0).add(event).text()
+    assert named in kgate.refuses("import", kgate.write("t.json", text))
+
+
+@pytest.mark.parametrize("tail, complete", [("aten::mm", False), ("aten::view", True)])
+def test_operators_that_stop_launching_show_that_records_were_dropped(kgate, tail, complete):
+    trace = Trace()
+    for i in range(3):
+        trace.op("aten::mm", 20 * i, 5).kernel("gemm", 20 * i + 1).op("aten::view", 20 * i + 9)
+    for i in range(8):
+        trace.op(tail, 100 + 20 * i, 5)
+    assert imported(kgate, trace.call("cudaDeviceSynchronize", 900))["complete"] == complete
+
+
+def test_only_overheads_that_load_code_count(kgate):
+    trace = steps(2).call("cudaLaunchKernel", 120, 30).record("kernel", "k", 151, 1)
+    names = ["Runtime Triggered Module Loading", "Lazy Function Loading", "Activity Buffer Request"]
+    trace.add(*(span("overhead", name, 121 + 9 * i, 8, -1, 0) for i, name in enumerate(names)))
+    step = result(imported(kgate, trace, "--threads", "same"), "w/ProfilerStep")
+    assert step["per_instance"]["module_loads"] == {"min": 0, "median": 1, "max": 2}
+
+
 def ranked_kernels(run, name):
     return {e["rank"]: e["metrics"]["kernels"] for e in run["results"] if e["name"] == name}
 

@@ -1,12 +1,13 @@
-"""Nsight Systems, ONNX Runtime, vLLM and Bencher."""
+"""Nsight Systems, ONNX Runtime and rocprofv3."""
 
+import copy
 import gzip
 import json
 import sqlite3
 from contextlib import closing
 
 import pytest
-from chrome_trace import RECORDED, imported, span
+from chrome_trace import RECORDED, imported, span, steps
 from driver import result
 
 FIRST, SECOND = 1 << 24, 2 << 24
@@ -68,11 +69,22 @@ def test_an_nsight_export(kgate, packed):
         ),
         ("DELETE FROM StringIds WHERE id = 4;", "1 of its events lack"),
         ("DROP TABLE CUPTI_ACTIVITY_KIND_KERNEL;", "no record of any kernel"),
+        (
+            "DELETE FROM CUPTI_ACTIVITY_KIND_KERNEL; DELETE FROM CUPTI_ACTIVITY_KIND_MEMCPY;"
+            "DELETE FROM CUPTI_ACTIVITY_KIND_RUNTIME WHERE nameId = 1;",
+            "no work on any GPU",
+        ),
     ],
 )
 def test_an_export_that_lacks_work_is_incomplete(kgate, change, cause):
     run = kgate.json("import", export(kgate, change))
     assert not run["complete"] and cause in run["warnings"][0]
+
+
+def test_an_export_of_two_gpus_has_a_result_for_each(kgate):
+    run = kgate.json("import", export(kgate))
+    whole = [entry for entry in run["results"] if entry["name"] == "report"]
+    assert {e["rank"]: e["metrics"]["kernel_time_ns"] for e in whole} == {None: 7, 0: 3, 1: 4}
 
 
 def test_an_exports_views_are_not_run(kgate):
@@ -136,69 +148,116 @@ def test_an_onnx_profile_that_stops_within_a_run_is_incomplete(kgate):
     assert not run["complete"] and "stops within a run" in run["warnings"][0]
 
 
-SERVING = {
-    "date": "20260101-120000", "model_id": "org/model", "num_prompts": 100, "request_rate": "inf",
-    "max_concurrency": None, "duration": 12.5, "completed": 100, "total_input_tokens": 9000,
-    "request_throughput": 8.0, "request_goodput": None, "output_throughput": 1024.5,
-    "generated_texts": ["a private answer"], "mean_ttft_ms": 41.5, "p99.9_itl_ms": 9.25,
-    "std_tpot_ms": float("nan"),
-}  # fmt: skip
+def rocprof_record(kind, operation, correlation, start, end, **more):
+    head = {"kind": kind, "operation": operation, "thread_id": 9}
+    times = {"start_timestamp": 2**60 + start, "end_timestamp": 2**60 + end}
+    return head | times | {"correlation_id": {"internal": correlation}} | more
 
 
-def better_when_higher(kgate):
-    with closing(sqlite3.connect(kgate.db)) as store:
-        return {
-            name for (name,) in store.execute("SELECT metric FROM metrics WHERE higher_is_better")
-        }
+GPU = {"handle": 2**40}
+DISPATCH = {"agent_id": GPU, "queue_id": {"handle": 1}, "kernel_id": 3}
+ROCPROF = {
+    "metadata": {"pid": 9, "environment": ["HF_TOKEN=hunter2"]},
+    "agents": [
+        {"id": {"handle": 1}, "type": 1, "product_name": "Some CPU"},
+        {"id": GPU, "type": 2, "product_name": "Some GPU"},
+    ],
+    "strings": {
+        "buffer_records": [
+            {"kind": "HIP_RUNTIME_API", "operations": ["hipLaunchKernel", "hipMemcpy"]},
+            {"kind": "MEMORY_COPY", "operations": ["NONE", "MEMORY_COPY_DEVICE_TO_HOST"]},
+            {"kind": "MARKER_CORE_API", "operations": ["roctxMarkA", "roctxRangePushA"]},
+        ],
+        "marker_api": [{"key": 1, "value": "step"}, {"key": 4, "value": "a mark"}],
+    },
+    "kernel_symbols": [{"kernel_id": 3, "formatted_kernel_name": "gemm"}],
+    "buffer_records": {
+        "marker_api": [rocprof_record(2, 1, 1, 0, 99), rocprof_record(2, 0, 4, 5, 6)],
+        "hip_api": [rocprof_record(0, 0, 2, 10, 12), rocprof_record(0, 1, 3, 13, 50)],
+        "kernel_dispatch": [rocprof_record(7, 0, 2, 21, 28, dispatch_info=DISPATCH)],
+        "memory_copy": [rocprof_record(1, 1, 3, 30, 40, bytes=64, src_agent_id=GPU)],
+    },
+}
 
 
-def test_a_vllm_result(kgate):
-    run = imported(kgate, json.dumps(SERVING))
-    entry = result(run, "w")
-    assert run["complete"] and not run["traced"]
-    assert entry["params"] == {"model_id": "org/model", "num_prompts": 100, "request_rate": "inf"}
-    assert entry["metrics"] == {
-        "request_throughput": 8, "output_throughput": 1024.5, "mean_ttft_ms": 41.5,
-        "p99.9_itl_ms": 9.25,
-    }  # fmt: skip
-    assert better_when_higher(kgate) == {"request_throughput", "output_throughput"}
-    assert b"private answer" not in kgate.db.read_bytes()
+def rocprof_text(**records):
+    process = copy.deepcopy(ROCPROF)
+    process["buffer_records"] |= records
+    return json.dumps({"rocprofiler-sdk-tool": [process]})
 
 
-def test_appended_vllm_results_differ_in_their_load(kgate):
-    lines = [json.dumps(SERVING | {"request_rate": r, "mean_ttft_ms": 10 * r}) for r in (1.0, 2.5)]
-    run = imported(kgate, "\n".join(lines))
-    assert result(run, "w", request_rate=2.5)["metrics"]["mean_ttft_ms"] == 25
-    assert result(run, "w", request_rate=1)["metrics"]["mean_ttft_ms"] == 10
+def test_rocprof(kgate):
+    run = imported(kgate, rocprof_text())
+    assert run["complete"] and run["device"] == {"kind": "rocm", "name": "Some GPU"}
+    assert {entry["name"] for entry in run["results"]} == {"w", "w/step"}
+    step = result(run, "w/step")["metrics"]
+    assert step | {"kernels": 1, "kernel_time_ns": 7, "d2h_bytes": 64, "host_syncs": 1} == step
+    assert "memsets" not in step
 
 
-@pytest.mark.parametrize("change", [{"completed": 97}, {"failed": 3}, {"completed": 0}])
-def test_failed_requests_make_a_vllm_result_incomplete(kgate, change):
-    run = imported(kgate, json.dumps(SERVING | change))
-    assert not run["complete"] and result(run, "w")["state"] == "incomplete"
+def test_what_rocprof_did_not_trace_is_absent(kgate):
+    whole = result(imported(kgate, rocprof_text(hip_api=[], memory_copy=[])), "w")["metrics"]
+    assert whole["kernels"] == 1 and not {"host_syncs", "d2h_copies", "d2d_copies"} & set(whole)
 
 
-def test_bencher_metric_format(kgate):
-    measures = ["throughput", "tokens/s", "rows_per_second", "bytes_per_step", "ssim", "wins"]
-    content = {
-        "conv/fast": {"latency": {"lower_value": 87400, "value": 88000}, "kernels": {"value": 2}},
-        "serve": {measure: {"value": 0.5} for measure in measures},
+def test_rocprof_without_all_its_work(kgate):
+    nameless = rocprof_record(7, 0, 2, 21, 28, dispatch_info=DISPATCH | {"kernel_id": 4})
+    assert not imported(kgate, rocprof_text(kernel_dispatch=[nameless]))["complete"]
+    assert "cut off" in kgate.refuses("import", kgate.write("a.json", rocprof_text()[:-9]))
+    empty = kgate.write("a.json", rocprof_text(kernel_dispatch=[], memory_copy=[]))
+    assert "--kernel-trace" in kgate.refuses("import", empty)
+
+
+def files_with_a_secret(kgate):
+    secret = {"env": {"HF_TOKEN": "hunter2"}, "hunter2": "hunter2"}
+    trace = steps(2, metadata=secret, environment=secret, traceName="hunter2", INFO=["hunter2"])
+    trace.members["distributedInfo"] = {"rank": 0, "pg_config": [secret]}
+    trace.add({"ph": "M", "name": "process_labels", "pid": 100, "args": {"labels": "hunter2"}})
+    tables = """
+        INSERT INTO StringIds VALUES (7, 'HF_TOKEN=hunter2');
+        CREATE TABLE TARGET_INFO_SYSTEM_ENV (name, value);
+        INSERT INTO TARGET_INFO_SYSTEM_ENV VALUES ('DeviceEnvironment', 'HF_TOKEN=hunter2');
+        CREATE TABLE META_DATA_CAPTURE (name, value);
+        INSERT INTO META_DATA_CAPTURE VALUES ('PROCESS_0:ENVIRONMENT_VARIABLE', 'K=hunter2');"""
+    serving = {"completed": 1, "duration": 1, "output_throughput": 1, "server_info": secret}
+    twice = [serving | {"api_key": f"hunter2{i}", "tag": str(i)} for i in range(2)]
+    return {
+        "trace": kgate.write("trace.json", trace.text()),
+        "cut trace": kgate.write("cut.json", trace.text()[:-70]),
+        "broken metadata": kgate.write("broken.json", trace.text().replace("HF_", '"HF_')),
+        "export": export(kgate, tables),
+        "rocprof": kgate.write("rocprof.json", rocprof_text()),
+        "serving": kgate.write("serving.jsonl", "\n".join(map(json.dumps, twice))),
     }
-    run = imported(kgate, json.dumps(content), "--higher-is-better", "wins")
-    assert result(run, "w/conv/fast")["metrics"] == {"latency_ns": 88000, "kernels": 2}
-    assert better_when_higher(kgate) == set(measures) - {"bytes_per_step"}
 
 
 @pytest.mark.parametrize(
-    "content, options, cause",
-    [
-        (json.dumps(SERVING)[:-30], [], "cut off"),
-        (json.dumps(SERVING) * 2, [], "repeats a benchmark"),
-        (json.dumps(SERVING), ["--skip", "step:1"], "need a trace"),
-        ('{"a": {"latency": {"value": 1}, "size": {"value": "big"}}}', [], "'size' of 'a'"),
-        ('{"a": {"latency": {"value": 1}},\n"a": {}}', [], "line 2"),
-    ],
-    ids=["cut", "repeated", "option", "no number", "duplicate"],
+    "kind", ["trace", "cut trace", "broken metadata", "export", "rocprof", "serving"]
 )
-def test_bad_results_are_refused(kgate, content, options, cause):
-    assert cause in kgate.refuses("import", kgate.write("result.json", content), *options)
+def test_no_secret_leaves_an_imported_file(kgate, kind):
+    inputs = files_with_a_secret(kgate)
+    assert b"hunter2" in inputs[kind].read_bytes()
+    written = [] if kind == "serving" else ["--trace-out", "out.json"]
+    commands = [
+        ["import", inputs[kind], *written],
+        ["import", "--json", inputs[kind]],
+        ["show", "--json", "--kernels"],
+        ["diagnose", "--json"],
+        ["compare", "previous", "latest"],
+        ["accept"],
+        ["gate"],
+        ["history"],
+        ["export", "--format", "bencher"],
+        ["report", "--out", "page"],
+    ]
+    for words in commands:
+        done = kgate(*words, status=0 if words[0] in ("import", "show", "report") else None)
+        assert "hunter2" not in done.stdout + done.stderr, words
+    made = [p for p in kgate.folder.rglob("*") if p.is_file() and p not in inputs.values()]
+    assert {"kgate.db", "index.html"} <= {path.name for path in made}
+    assert [path.name for path in made if b"hunter2" in path.read_bytes()] == []
+
+
+def test_no_message_quotes_broken_json(kgate):
+    text = '{"completed": 1, "duration": 1, "output_throughput": 1, "api_key": hunter2}'
+    assert "hunter2" not in kgate.refuses("import", kgate.write("a.json", text))

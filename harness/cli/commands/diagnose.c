@@ -1,7 +1,5 @@
 #include "diagnose/diagnose.h"
 
-#include <math.h>
-
 #include "base/units.h"
 #include "cli/run_text.h"
 #include "cli/storing.h"
@@ -29,6 +27,7 @@ static status select_findings(run_record *run, const char *match, failure *why) 
         traced |=
             result_find_metric(result, "host_time_ns") || result_find_metric(result, "kernels");
     }
+    traced &= run->subjects.count != 1 || run->subjects.items[0].kind != SUBJECT_BENCHMARK;
     if (!matched) {
         return FAIL(why, STATUS_BAD_INPUT, "no result of the run matches '%s'", match);
     }
@@ -77,9 +76,11 @@ static status print_json(const run_record *run, failure *why) {
         const run_finding *finding = &run->findings.items[i];
         json_array_append_new(finding->blind ? unchecked : findings, finding_json(run, finding));
     }
-    return terminal_json(json_pack("{s:I, s:b, s:o, s:o}", "run", (json_int_t)run->id, "complete",
-                                   run->complete, "findings", findings, "unchecked", unchecked),
-                         why);
+    return terminal_json(
+        json_pack("{s:I, s:b, s:{s:o, s:o}, s:o, s:o}", "run", (json_int_t)run->id, "complete",
+                  run->complete, "device", "kind", json_from_string(run->device_kind), "name",
+                  json_from_string(run->device_name), "findings", findings, "unchecked", unchecked),
+        why);
 }
 
 static void print_finding(const run_record *run, size_t position, size_t number) {
@@ -88,7 +89,8 @@ static void print_finding(const run_record *run, size_t position, size_t number)
     result_append_title(run, result_of(run, finding), &title);
     terminal_print(TONE_STRONG, "%zu. %s", number, finding->rule);
     terminal_print(TONE_PLAIN, " in %s", text_string(&title));
-    terminal_line(TONE_WARNING, isnan(finding->cost_ns) ? "%.0s" : ": about %s",
+    /* What ran beside other work costs nothing here, and may once that is faster. */
+    terminal_line(TONE_WARNING, finding->cost_ns > 0 ? ": about %s" : "%.0s",
                   units_duration(finding->cost_ns).string);
     text_free(&title);
     if (finding->op || finding->source) {
@@ -126,6 +128,11 @@ static void print_blind_rules(const run_record *run) {
 
 static void print_text(const run_record *run, size_t top) {
     size_t found = 0;
+    if (string_equal(run->device_kind, "dry")) {
+        terminal_line(TONE_FAINT,
+                      "Dry run: no time was measured, so findings are ranked by count.");
+        terminal_line(TONE_PLAIN, "%s", "");
+    }
     for (size_t i = 0; i < run->findings.count; i++) {
         if (!run->findings.items[i].blind && ++found <= top) {
             print_finding(run, i, found);

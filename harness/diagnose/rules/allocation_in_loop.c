@@ -1,5 +1,5 @@
 /* The driver is asked for memory after warm-up. Allocating is slow, and freeing waits. */
-#include "diagnose/rule.h"
+#include "diagnose/diagnosis.h"
 
 /* With no repeating range to go by, this many turns of free and allocate make a loop. */
 enum { TURNS_OF_A_LOOP = 8 };
@@ -36,7 +36,7 @@ static const char *look(diagnosis *d) {
         }
         loop_phase phase = phase_of(d, call);
         if (phase == PHASE_STEADY || (phase == PHASE_UNKNOWN && own->turns >= TURNS_OF_A_LOOP)) {
-            observe(d, call, duration_ns(d, call));
+            observe(d, call, claim_caused(d, call) + claim_work(d, call, duration_ns(d, call)));
         }
     }
     free(processes);

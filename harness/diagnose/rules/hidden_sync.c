@@ -1,7 +1,7 @@
 /* The host fetches a few bytes and waits for them, so the device runs dry. */
 #include <math.h>
 
-#include "diagnose/rule.h"
+#include "diagnose/diagnosis.h"
 
 enum { SMALL_DOWNLOAD_BYTES = 64 * 1024 };
 enum { NO_DOWNLOAD, ASYNC_DOWNLOAD, BLOCKING_DOWNLOAD };
@@ -21,7 +21,7 @@ static event_id enclosing_sync_op(const diagnosis *d, event_id event) {
 }
 
 static void blame(diagnosis *d, event_id cause, event_id wait) {
-    observe(d, cause, idle_claim(d, wait, d->index->events[wait].end_ns, INT64_MAX));
+    observe(d, cause, claim_caused(d, cause) + claim_caused(d, wait));
 }
 
 static void close_download(diagnosis *d, open_download *open) {

@@ -1,10 +1,10 @@
 /* The device waits for the host, and no other rule knows why. */
-#include "diagnose/rule.h"
+#include "diagnose/diagnosis.h"
 
 enum { LONG_GAP_NS = 1000000, MOST_EVENTS_SEARCHED = 100000 };
 
 /* How much of the gap a host event fills; none if it went on to launch the work that ended it. */
-static int64_t share_of_gap(const diagnosis *d, const idle_gap *gap, event_id id) {
+static int64_t share_of_gap(const diagnosis *d, const idle_stretch *gap, event_id id) {
     const trace_event *event = &d->index->events[id];
     int64_t start_ns = event->start_ns > gap->from_ns ? event->start_ns : gap->from_ns;
     return event->end_ns <= gap->to_ns ? event->end_ns - start_ns : 0;
@@ -12,7 +12,7 @@ static int64_t share_of_gap(const diagnosis *d, const idle_gap *gap, event_id id
 
 /* The host event that fills most of the gap, and at least a quarter, on the thread that ended it.
  */
-static event_id busiest_within(const diagnosis *d, const idle_gap *gap) {
+static event_id busiest_within(const diagnosis *d, const idle_stretch *gap) {
     const trace_index *index = d->index;
     event_id call = index_anchor(index, gap->next);
     event_id busiest = gap->next;
@@ -35,18 +35,18 @@ static const char *look(diagnosis *d) {
     if (!d->index->has_kernels) {
         return "the trace has no kernels";
     }
-    if (d->calls.count > 0 && string_starts_with(index_name(d->index, d->calls.items[0]), "cpu")) {
+    if (device_is_the_host(d)) {
         return "the CPU device works on the host's own threads, so it has no idle time of its own";
     }
-    for (size_t i = 0; i < d->gaps.count; i++) {
-        const idle_gap *gap = &d->gaps.items[i];
-        if (gap->claimed || gap->to_ns - gap->from_ns < LONG_GAP_NS) {
-            continue;
+    if (trace_sees(d, TRACE_SEES_NODES) && !trace_sees(d, TRACE_SEES_CALLS)) {
+        return "the profile does not say which node launched a kernel";
+    }
+    for (size_t i = 0; i < d->idle->count; i++) {
+        const idle_stretch *gap = &d->idle->items[i];
+        if (!d->idle_claimed[i] && gap->to_ns - gap->from_ns >= LONG_GAP_NS) {
+            observe(d, gap->cause != NO_EVENT ? gap->cause : busiest_within(d, gap),
+                    claim_stretch(d, i));
         }
-        event_id cause = busiest_within(d, gap);
-        /* The work that ends a gap did not cause it, so its operator is not named. */
-        (cause == gap->next ? observe_in_range : observe)(d, cause,
-                                                          (double)(gap->to_ns - gap->from_ns));
     }
     return NULL;
 }
@@ -57,6 +57,8 @@ static void describe(const diagnosis *d, const finding_place *place, text *evide
                 units_duration(LONG_GAP_NS).string, units_duration(place->example_cost_ns).string);
     if (!event_is_device_work(&d->index->events[place->example])) {
         text_format(evidence, ", while the host was in %s", index_name(d->index, place->example));
+    } else if (place->op != NO_NAME) {
+        text_append(evidence, ", just before this operator");
     }
 }
 
@@ -65,6 +67,7 @@ const diagnosis_rule idle_gap_rule = {
     .remedy =
         "Overlap the host's work with the device's: prefetch inputs, and prepare the next step "
         "while this one runs.",
+    .needs_time = true,
     .look = look,
     .describe = describe,
 };

@@ -1,7 +1,5 @@
 /* Code is compiled or loaded after warm-up, so one step stalls. */
-#include <math.h>
-
-#include "diagnose/rule.h"
+#include "diagnose/diagnosis.h"
 
 /* With no repeating range to go by, a load is late after this many launches with no load. */
 enum { QUIET_LAUNCHES = 1000 };
@@ -23,9 +21,7 @@ static void look_at_loads(diagnosis *d) {
         }
         loop_phase phase = phase_of(d, call);
         if (phase == PHASE_STEADY || (phase == PHASE_UNKNOWN && *launches >= QUIET_LAUNCHES)) {
-            /* The compiler leaves no event, but the device idles while it runs. */
-            double idle_ns = idle_claim(d, call, d->index->events[call].start_ns, INT64_MAX);
-            observe(d, call, fmax(idle_ns, duration_ns(d, call)));
+            observe(d, call, claim_caused(d, call) + claim_work(d, call, duration_ns(d, call)));
         }
         *launches = 0;
     }
@@ -52,8 +48,7 @@ static void look_at_compilations(diagnosis *d) {
     for (event_id id = 0; any && id < index->count; id++) {
         if (marks_compilation[index->events[id].name] && phase_of(d, id) == PHASE_STEADY &&
             !is_inside_marked(index, id, marks_compilation)) {
-            idle_claim(d, id, index->events[id].end_ns, INT64_MAX);
-            observe(d, id, duration_ns(d, id));
+            observe(d, id, claim_caused(d, id) + claim_work(d, id, duration_ns(d, id)));
         }
     }
     free(marks_compilation);

@@ -1,7 +1,5 @@
 /* Many kernels in a row, each too short to be worth its launch. */
-#include <math.h>
-
-#include "diagnose/rule.h"
+#include "diagnose/diagnosis.h"
 
 enum {
     SHORT_KERNEL_NS = 20000,
@@ -20,8 +18,8 @@ typedef struct {
 } burst;
 
 static void charge(diagnosis *d, event_id kernel) {
-    double idle_ns = idle_claim(d, kernel, d->index->events[kernel].start_ns, LONGEST_PAUSE_NS);
-    observe_in_range(d, kernel, idle_ns + fmin(duration_ns(d, kernel), KERNEL_OVERHEAD_NS));
+    observe(d, kernel,
+            claim_launch(d, kernel, LONGEST_LAUNCH_NS) + claim_work(d, kernel, KERNEL_OVERHEAD_NS));
 }
 
 static void follow_kernel(diagnosis *d, event_id kernel, burst *current) {
@@ -64,7 +62,7 @@ static const char *look(diagnosis *d) {
 
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
     (void)d;
-    if (place->events >= STORM_KERNELS) {
+    if (place->events >= STORM_KERNELS && place->cost_ns > 0) {
         describe_count(place, "kernel", "kernels", evidence);
         text_format(evidence, ", each under %s and launched singly, in runs of %d or more",
                     units_duration(SHORT_KERNEL_NS).string, STORM_KERNELS);
@@ -77,6 +75,8 @@ const diagnosis_rule launch_storm_rule = {
         "Batch the small operations, fuse them (torch.compile, or one kernel), or replay them "
         "as a CUDA graph.",
     .suite = "pos-embed",
+    .needs_time = true,
+    .by_range = true,
     .look = look,
     .describe = describe,
 };

@@ -1,20 +1,29 @@
 /* The library converts to channels-last and back around each convolution. */
-#include "diagnose/rule.h"
+#include "diagnose/diagnosis.h"
 
 static const char *look(diagnosis *d) {
     if (!trace_sees(d, TRACE_SEES_KERNELS)) {
         return "the trace has no kernels";
     }
     for (size_t i = 0; i < d->kernels.count; i++) {
-        if (has_class(d, d->kernels.items[i], CLASS_TRANSPOSE)) {
-            observe(d, d->kernels.items[i], duration_ns(d, d->kernels.items[i]));
+        /* In a dry run the library's own kernels are not seen, but the layout that it was given is.
+         */
+        event_id kernel = d->kernels.items[i];
+        if (has_class(d, kernel, CLASS_TRANSPOSE) ||
+            d->index->events[kernel].flags & EVENT_CHANNELS_FIRST) {
+            observe(d, kernel, claim_work(d, kernel, duration_ns(d, kernel)));
         }
     }
     return NULL;
 }
 
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
-    (void)d;
+    if (d->index->events[place->example].flags & EVENT_CHANNELS_FIRST) {
+        describe_count(place, "convolution", "convolutions", evidence);
+        text_append(evidence, " of a channels-first input, which cuDNN usually transposes to "
+                              "channels-last and back");
+        return;
+    }
     describe_count(place, "kernel", "kernels", evidence);
     text_append(evidence, " that only convert between NCHW and NHWC");
 }

@@ -1,5 +1,5 @@
 /* A large copy that the driver must stage through its own pinned buffer. */
-#include "diagnose/rule.h"
+#include "diagnose/diagnosis.h"
 
 enum { LARGE_BYTES = 64 * 1024 };
 
@@ -10,8 +10,12 @@ static const char *look(diagnosis *d) {
     for (size_t i = 0; i < d->copies.count; i++) {
         event_id copy = d->copies.items[i];
         const trace_event *event = &d->index->events[copy];
-        if (event->flags & EVENT_PAGEABLE && event->bytes > LARGE_BYTES) {
-            observe(d, copy, duration_ns(d, copy));
+        if (event->flags & EVENT_PAGEABLE && event->bytes > LARGE_BYTES &&
+            !phase_is_dry_setup(d, copy)) {
+            event_id wait = wait_after_copy(d, copy);
+            observe(d, copy,
+                    claim_with_launch(d, copy) + claim_caused(d, index_anchor(d->index, copy)) +
+                        (wait != NO_EVENT ? claim_caused(d, wait) : 0));
         }
     }
     return NULL;

@@ -1,6 +1,8 @@
 /* Small uploads of one size, again and again within one step: values that the host computes for the
  * device, as when a graph has nodes on the CPU. */
-#include "diagnose/rule.h"
+#include <math.h>
+
+#include "diagnose/diagnosis.h"
 
 enum { SMALL_UPLOAD_BYTES = 1 << 20, REPEATS_AFTER_HOST_NODES = 3, REPEATS = 8 };
 
@@ -8,7 +10,8 @@ typedef struct {
     event_id range; /* the instance */
     int64_t bytes;
     event_id copy;
-    double host_nodes_ns; /* spent since the upload before; negative when no node ran */
+    size_t first_node, end_node; /* among `others`: those since the upload before */
+    bool after_host_node;
 } upload;
 
 typedef ARRAY(upload) upload_list;
@@ -35,29 +38,45 @@ static void list_uploads(diagnosis *d, upload_list *uploads) {
         if (!(event->flags & EVENT_H2D) || event->bytes > SMALL_UPLOAD_BYTES || call == NO_EVENT) {
             continue;
         }
-        upload found = {index->facts[copy].range, event->bytes, copy, -1};
+        upload found = {index->facts[copy].range, event->bytes, copy, next_node};
         for (; next_node < d->others.count && d->others.items[next_node] < call; next_node++) {
-            event_id node = d->others.items[next_node];
-            if (index->events[node].flags & EVENT_ON_HOST) {
-                found.host_nodes_ns += (found.host_nodes_ns < 0) + duration_ns(d, node);
-            }
+            found.after_host_node |=
+                (index->events[d->others.items[next_node]].flags & EVENT_ON_HOST) != 0;
         }
+        found.end_node = next_node;
         d->exhausted |= !ARRAY_APPEND(uploads, found);
     }
+}
+
+static double claim_upload(diagnosis *d, const upload *found) {
+    event_id own = copy_node(d, found->copy);
+    event_id work = own != NO_EVENT ? own : found->copy;
+    event_id wait = wait_after_copy(d, found->copy);
+    double cost_ns =
+        claim_work(d, work, duration_ns(d, work)) +
+        claim_launch(d, found->copy, found->after_host_node ? INFINITY : LONGEST_LAUNCH_NS) +
+        claim_caused(d, index_anchor(d->index, found->copy)) +
+        (wait != NO_EVENT ? claim_caused(d, wait) : 0);
+    for (size_t i = found->first_node; i < found->end_node; i++) {
+        event_id node = d->others.items[i];
+        if (d->index->events[node].flags & EVENT_ON_HOST) {
+            cost_ns += claim_work(d, node, duration_ns(d, node));
+        }
+    }
+    return cost_ns;
 }
 
 static void judge_alike(diagnosis *d, const upload *alike, size_t count) {
     size_t after_host_nodes = 0;
     for (size_t i = 0; i < count; i++) {
-        after_host_nodes += alike[i].host_nodes_ns >= 0;
+        after_host_nodes += alike[i].after_host_node;
     }
     /* Outside any range, these may be one upload in each of many steps. */
     bool within_step = alike->range != NO_EVENT || d->index->variant != NO_EVENT;
     bool repeated =
         after_host_nodes >= REPEATS_AFTER_HOST_NODES || (within_step && count >= REPEATS);
     for (size_t i = 0; repeated && i < count; i++) {
-        double nodes_ns = alike[i].host_nodes_ns > 0 ? alike[i].host_nodes_ns : 0;
-        observe(d, alike[i].copy, copy_cost_ns(d, alike[i].copy) + nodes_ns);
+        observe(d, alike[i].copy, claim_upload(d, &alike[i]));
     }
 }
 

@@ -1,5 +1,6 @@
 /* A convolution that the framework unfolds and multiplies sample by sample. */
-#include "diagnose/rule.h"
+#include "base/demangle.h"
+#include "diagnose/diagnosis.h"
 
 static event_id outermost_slow_op(const diagnosis *d, event_id event) {
     event_id found = NO_EVENT;
@@ -15,28 +16,32 @@ static const char *look(diagnosis *d) {
         return "the trace has neither kernels nor PyTorch operators";
     }
     const event_ids *events = d->index->has_kernels ? &d->kernels : &d->others;
-    event_id charged = NO_EVENT;
+    event_id fallen = NO_EVENT; /* the last operator that fell back */
     for (size_t i = 0; i < events->count; i++) {
         event_id event = events->items[i];
-        if (d->index->facts[event].flags & FACT_FALLBACK) {
-            /* The operator's own time holds the many launches around the unfolding. */
-            event_id op = outermost_slow_op(d, event);
-            observe(d, event, duration_ns(d, event) + (op == charged ? 0 : duration_ns(d, op)));
-            charged = op;
+        unsigned flags = d->index->facts[event].flags;
+        bool inside = d->index->has_kernels && flags & FACT_IN_SLOW_CONV;
+        event_id op = inside ? outermost_slow_op(d, event) : NO_EVENT;
+        if (flags & FACT_FALLBACK) {
+            fallen = op;
+            observe(d, event,
+                    inside ? claim_with_launch(d, event)
+                           : claim_work(d, event, duration_ns(d, event)));
+        } else if (op != NO_EVENT && op == fallen) {
+            /* The products that go with each unfolding. */
+            observe_cost(d, event, claim_with_launch(d, event));
         }
     }
     return NULL;
 }
 
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
-    const char *name = index_name(d->index, place->example);
     bool on_device = d->index->has_kernels;
-    describe_count(place, on_device ? "launch" : "call", on_device ? "launches" : "calls",
-                   evidence);
-    if (on_device) {
-        name = strstr(name, "vol2col") ? "vol2col_kernel" : "im2col_kernel";
-    }
-    text_format(evidence, " of %s: the convolution is not running in a vendor's library", name);
+    describe_count(place, on_device ? "launch of " : "call of ",
+                   on_device ? "launches of " : "calls of ", evidence);
+    (on_device ? demangle_append_short : text_append)(evidence,
+                                                      index_name(d->index, place->example));
+    text_append(evidence, ": the convolution is not running in a vendor's tuned kernel");
 }
 
 const diagnosis_rule slow_conv_rule = {
@@ -44,7 +49,7 @@ const diagnosis_rule slow_conv_rule = {
     .remedy =
         "If the kernel covers the whole input, use a linear layer. Otherwise try channels-last "
         "tensors, another dtype, or cuDNN 9.15 or later, and check that cuDNN (oneDNN on a CPU) is "
-        "enabled.",
+        "enabled. On ROCm, let MIOpen tune the shape.",
     .suite = "patch-embed",
     .look = look,
     .describe = describe,

@@ -1,5 +1,5 @@
 /* Copies within the device that move far less than their issue costs. */
-#include "diagnose/rule.h"
+#include "diagnose/diagnosis.h"
 
 enum { TINY_BYTES = 4096, COPIES_PER_INSTANCE = 32 };
 
@@ -12,7 +12,7 @@ static const char *look(diagnosis *d) {
         const trace_event *event = &d->index->events[copy];
         /* A size of 0 is one that the source did not record. */
         if (event->flags & EVENT_D2D && event->bytes > 0 && event->bytes <= TINY_BYTES) {
-            observe(d, copy, copy_cost_ns(d, copy));
+            observe(d, copy, claim_with_launch(d, copy));
         }
     }
     return NULL;

@@ -1,8 +1,8 @@
 /* A batched product, a softmax and another product: the score matrix goes through memory. */
-#include "diagnose/rule.h"
+#include "diagnose/diagnosis.h"
 
 /* Scaling, masking, casts and dropout may lie on either side of the softmax. */
-enum { MOST_STEPS_BETWEEN = 6 };
+enum { MOST_STEPS_BETWEEN = 8 };
 
 typedef enum { STEP_UNKNOWN, STEP_OTHER, STEP_PRODUCT, STEP_SOFTMAX, STEP_NOT_ATTENTION } step_kind;
 
@@ -10,7 +10,8 @@ typedef struct {
     bool after_product, after_softmax;
     int steps_since;
     event_id softmax;
-    double between_ns;
+    event_id between[2 * MOST_STEPS_BETWEEN + 1];
+    size_t count;
 } attention_state;
 
 static step_kind kind_of_name(const char *name) {
@@ -22,7 +23,8 @@ static step_kind kind_of_name(const char *name) {
         {STEP_NOT_ATTENTION, {"nll_loss", "topk", "argmax", "sort", "logsoftmax", "backward"}},
         {STEP_NOT_ATTENTION, {"flash", "fmha", "log_softmax"}},
         {STEP_SOFTMAX, {"softmax"}},
-        {STEP_PRODUCT, {"gemm", "gemv", "nvjet", "Cijk_", "aten::bmm", "aten::baddbmm"}},
+        {STEP_PRODUCT,
+         {"gemm", "gemv", "nvjet", "LtMatmul", "Cijk_", "aten::bmm", "aten::baddbmm"}},
     };
     for (size_t row = 0; row < COUNT_OF(table); row++) {
         for (const char *const *part = table[row].parts; *part; part++) {
@@ -57,15 +59,21 @@ static step_kind kind_of_kernel(const diagnosis *d, event_id kernel, uint8_t *kn
 static void follow_step(diagnosis *d, event_id event, step_kind kind, attention_state *state) {
     if (kind == STEP_PRODUCT) {
         if (state->after_softmax) {
-            observe(d, state->softmax, state->between_ns);
+            double cost_ns = 0;
+            for (size_t i = 0; i < state->count; i++) {
+                cost_ns += claim_work(d, state->between[i], duration_ns(d, state->between[i]));
+            }
+            observe(d, state->softmax, cost_ns);
         }
         *state = (attention_state){.after_product = !state->after_softmax};
     } else if (kind == STEP_NOT_ATTENTION || ++state->steps_since > MOST_STEPS_BETWEEN) {
         *state = (attention_state){0};
     } else if (state->after_product) {
-        state->between_ns += duration_ns(d, event);
-        if (kind == STEP_SOFTMAX) {
-            *state = (attention_state){true, true, 0, event, state->between_ns};
+        state->between[state->count++] = event;
+        if (kind == STEP_SOFTMAX && !state->after_softmax) {
+            state->after_softmax = true;
+            state->steps_since = 0;
+            state->softmax = event;
         }
     }
 }
