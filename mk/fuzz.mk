@@ -2,7 +2,7 @@
 # (libclang-rt-dev). What it finds, and each reader's corpus, stay in $(FUZZ_BUILD).
 
 FUZZ_SECONDS ?= 300
-FUZZ_READERS ?= trace spool tensors csv rules
+FUZZ_READERS ?= trace results spool tensors csv rules
 FUZZ_BUILD := $(BUILD)/fuzz
 
 FUZZED_SOURCES := tests/fuzz/readers.c harness/measure/safetensors.c harness/measure/tensor.c \

@@ -105,16 +105,14 @@ int LLVMFuzzerInitialize(int *count, char ***words) {
     static const struct {
         const char *name;
         status (*read)(const uint8_t *bytes, size_t length, failure *why);
-    } readers[] = {{"trace", read_trace},
-                   {"spool", read_spool},
-                   {"tensors", read_tensors},
-                   {"csv", read_csv},
-                   {"rules", read_rules}};
+    } readers[] = {
+        {"trace", read_trace}, {"results", read_trace}, /* the same entry, with seeds of its own */
+        {"spool", read_spool}, {"tensors", read_tensors}, {"csv", read_csv}, {"rules", read_rules}};
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
         reader = string_equal(getenv("KGATE_FUZZ"), readers[i].name) ? readers[i].read : reader;
     }
     if (!reader) {
-        fputs("set KGATE_FUZZ to trace, spool, tensors, csv or rules\n", stderr);
+        fputs("set KGATE_FUZZ to trace, results, spool, tensors, csv or rules\n", stderr);
         abort();
     }
     if (reader == read_spool && getenv("KGATE_FUZZ_CORPUS")) {
