@@ -1,5 +1,6 @@
 #include "measure/runner.h"
 
+#include "count/count.h"
 #include "base/files.h"
 #include "base/interrupt.h"
 
@@ -167,7 +168,7 @@ static status add_variant(const suite_runner *runner, const case_spec *spec, cas
     counting.variant = spec->suite->variants[variant].name;
     size_t first = run->results.count;
     failure fault;
-    if (pass_includes(report, variant) && tally_trace(trace, &counting, run, &fault) != STATUS_OK) {
+    if (pass_includes(report, variant) && count_trace(trace, &counting, run, &fault) != STATUS_OK) {
         mark(&report->variants[variant], RESULT_ERROR, &fault);
     }
     if (run->results.count == first &&

@@ -9,6 +9,7 @@
 /* In the order of display. The numbers are never stored: files and stores hold names. */
 typedef enum {
     METRIC_LATENCY,
+    METRIC_NET_LATENCY,
     METRIC_DEVICE_TIME,
     METRIC_HOST_TIME,
     METRIC_KERNEL_TIME,
@@ -23,6 +24,7 @@ typedef enum {
     METRIC_GRAPH_LAUNCHES,
     METRIC_LIBRARY_CALLS,
     METRIC_FLOPS,
+    METRIC_FP32_FLOPS,
     METRIC_D2H_COPIES,
     METRIC_D2H_BYTES,
     METRIC_H2D_COPIES,
@@ -54,6 +56,18 @@ typedef enum {
     METRIC_COUNT,
 } metric_id;
 
+/* Bit N stands for metric N. */
+typedef uint64_t metric_set;
+_Static_assert(METRIC_COUNT < 64, "metric_set needs more bits");
+#define METRIC_BIT(metric) ((metric_set)1 << (metric))
+
+/* Removes the lowest metric of a set that is not empty, and gives it. */
+static inline metric_id metric_set_take(metric_set *set) {
+    metric_id lowest = (metric_id)__builtin_ctzll(*set);
+    *set &= *set - 1;
+    return lowest;
+}
+
 typedef enum { UNIT_COUNT, UNIT_BYTES, UNIT_NS, UNIT_SHARE, UNIT_DECIBELS, UNIT_NONE } metric_unit;
 
 /* How the values of instances, and of ranks, make a result's value. */
@@ -75,6 +89,7 @@ typedef struct {
     metric_combining combining;
     bool higher_is_better;
     bool neutral; /* neither way is better: other metrics say whether a change is for the worse */
+    const char *meaning; /* one line of Markdown, for the manual */
 } metric_info;
 
 /* Indexed by metric_id, and ends with a zeroed entry. */
@@ -83,6 +98,9 @@ extern const metric_info metric_table[METRIC_COUNT + 1];
 /* NULL for a name that is not in the table. */
 const metric_info *metric_find(const char *name);
 short_text metric_format(const char *name, double value);
+metric_set metrics_exact(void);
+metric_set metrics_in_unit(metric_unit unit);
+metric_set metrics_combined_by(metric_combining combining);
 
 static inline metric_id metric_id_of(const metric_info *metric) {
     return (metric_id)(metric - metric_table);

@@ -26,6 +26,16 @@ int key_values_order(const key_values *a, const key_values *b) {
     return (a->count > b->count) - (a->count < b->count);
 }
 
+int work_cost_order(const work_counts *a, const work_counts *b) {
+    static const metric_id costs[] = {METRIC_KERNEL_TIME, METRIC_HOST_TIME,  METRIC_KERNELS,
+                                      METRIC_FLOPS,       METRIC_HOST_SYNCS, METRIC_OPERATORS};
+    int order = 0;
+    for (size_t i = 0; order == 0 && i < COUNT_OF(costs); i++) {
+        order = number_order(work_counts_get(b, costs[i]), work_counts_get(a, costs[i]));
+    }
+    return order;
+}
+
 static bool outranks(const result_kernel *a, const result_kernel *b, kernel_ranking ranking) {
     if (a->time_ns != b->time_ns && (ranking == KERNELS_BY_TIME || a->count == b->count)) {
         return a->time_ns > b->time_ns;

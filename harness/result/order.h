@@ -10,6 +10,9 @@ int metric_order(const char *a, const char *b);
 int name_order(const char *a, const char *b);
 int key_values_order(const key_values *a, const key_values *b);
 
+/* Costliest first: by time where there is any, and then by kernels, arithmetic and calls. */
+int work_cost_order(const work_counts *a, const work_counts *b);
+
 static inline int number_order(double a, double b) {
     return (a > b) - (a < b);
 }

@@ -97,8 +97,8 @@ typedef struct {
     /* From here to `accounts`, all is empty where the source had no events, and in runs that were
      * stored without it. `shapes` then has no entry. */
     work_shapes shapes;       /* of the whole instances; a whole workload is one instance */
-    work_counts own;          /* what is left of the sums after those of the ranges inside it */
-    work_counts unplaced;     /* of a whole: device work whose launch the trace lacks */
+    work_counts own;          /* the sums, less `unplaced` and the ranges inside; no peak memory */
+    work_counts unplaced;     /* of a whole: device work that was queued before tracing began */
     work_surroundings around; /* of a range */
     ARRAY(work_origin) origins;
     ARRAY(time_account) accounts; /* one for each GPU */

@@ -36,6 +36,26 @@ bool work_counts_add(work_counts *counts, metric_id metric, double value) {
     return true;
 }
 
+bool work_counts_raise(work_counts *most, const work_counts *counts) {
+    bool fits = true;
+    for (size_t i = 0; fits && i < counts->count; i++) {
+        work_count count = counts->items[i];
+        double rise = count.value - work_counts_get(most, count.metric);
+        fits = rise <= 0 || work_counts_add(most, count.metric, rise);
+    }
+    return fits;
+}
+
+void work_counts_keep(work_counts *counts, metric_set kept) {
+    size_t count = 0;
+    for (size_t i = 0; i < counts->count; i++) {
+        if (kept & METRIC_BIT(counts->items[i].metric)) {
+            counts->items[count++] = counts->items[i];
+        }
+    }
+    counts->count = count;
+}
+
 void work_shapes_free(work_shapes *shapes) {
     for (size_t i = 0; i < shapes->count; i++) {
         ARRAY_FREE(&shapes->items[i].counts);

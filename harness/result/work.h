@@ -31,7 +31,7 @@ typedef ARRAY(work_shape) work_shapes;
  * totals of the whole and of the ranges around it, none of this grows with the number of instances.
  * So any range can serve as the step. */
 typedef struct {
-    bool known;
+    bool known; /* not where other threads, processes or unjoined work run beside the instances */
     work_counts before;  /* the first instance */
     work_shapes between; /* one instance and the next */
     work_counts after;   /* the last */
@@ -43,13 +43,17 @@ typedef struct {
     const char *op;     /* the innermost operator around the call */
     const char *source; /* the innermost line of the user's code, as "model.py:88" */
     const char *inputs; /* the operator's input shapes, in its costliest call */
-    work_counts total;  /* over all instances, with the kernels' time */
+    work_counts total;  /* over all instances, with the kernels' time; on a CPU, the host's */
     work_counts most;   /* the highest of each exact metric in one whole instance */
 } work_origin;
 
 double work_counts_get(const work_counts *counts, metric_id metric);
 /* False when out of memory. */
 bool work_counts_add(work_counts *counts, metric_id metric, double value);
+/* Raises each of `most` to at least that of `counts`. False when out of memory. */
+bool work_counts_raise(work_counts *most, const work_counts *counts);
+/* Drops the metrics that are not in `kept`. */
+void work_counts_keep(work_counts *counts, metric_set kept);
 void work_shapes_free(work_shapes *shapes);
 void work_surroundings_free(work_surroundings *around);
 

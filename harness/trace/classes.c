@@ -1,5 +1,8 @@
 #include "trace/classes.h"
 
+#include <ctype.h>
+#include <stdio.h>
+
 #include "base/array.h"
 #include "base/text.h"
 
@@ -25,14 +28,32 @@ static const struct {
       "ArrayCreate", "Array3DCreate"}},
     {EVENT_API, CLASS_FREE, {"Free*", "MemFree*", "HostFree", "MemRelease"}},
     {EVENT_API, CLASS_MODULE_LOAD, {"ModuleLoad*", "LibraryLoad*"}},
-    {EVENT_KERNEL, CLASS_COLUMN_KERNEL, {"*vol2col_kernel*", "*im2col_kernel*"}},
-    {EVENT_KERNEL, CLASS_TRANSPOSE, {"*nchwToNhwc*", "*nhwcToNchw*", "batched_transpose_*"}},
+    {EVENT_KERNEL, CLASS_COLUMN_KERNEL, {"naive_conv_*"}},
+    {EVENT_KERNEL,
+     CLASS_TRANSPOSE,
+     {"*nchwToNhwc*", "*nchwToFoldedNhwc*", "*nhwcToNchw*", "*foldedNhwcToNchw*",
+      "batched_transpose_*"}},
+    {EVENT_KERNEL, CLASS_COMMUNICATION, {"nccl*", "rccl*", "void nccl*", "void rccl*"}},
     {EVENT_HOST_OP,
      CLASS_SLOW_CONV_OP,
      {"aten::slow_conv*", "aten::_slow_conv*", "aten::thnn_conv*", "aten::_thnn_conv*"}},
-    {EVENT_HOST_OP, CLASS_UNFOLD_OP, {"aten::im2col"}},
-    {EVENT_HOST_OP, CLASS_SYNC_OP, {"aten::nonzero", "aten::_local_scalar_dense"}},
+    {EVENT_HOST_OP, CLASS_UNFOLD_OP, {"aten::im2col", "aten::col2im"}},
+    {EVENT_HOST_OP,
+     CLASS_SYNC_OP,
+     {"aten::nonzero", "aten::_local_scalar_dense", "aten::unique*", "aten::_unique*",
+      "aten::equal", "aten::allclose", "aten::is_nonzero", "aten::masked_select",
+      "aten::bincount"}},
+    {EVENT_HOST_OP, CLASS_COMPILED_REGION, {"Torch-Compiled Region*"}},
+    {EVENT_HOST_OP, CLASS_COMPILATION, {"_compile.*compile_inner (dynamo_timed)"}},
 };
+
+/* Each must be a whole word: deformable_im2col_kernel is no fallback. */
+static const char *const column_kernels[] = {"vol2col_kernel", "im2col_kernel", "vol2im_kernel",
+                                             "col2im_kernel"};
+
+/* CUPTI's records of what the driver loads of its own accord. */
+static const char *const lazy_loads[] = {"Runtime Triggered Module Loading",
+                                         "Lazy Function Loading"};
 
 static size_t without_digits(const char *name, size_t length) {
     while (length > 0 && name[length - 1] >= '0' && name[length - 1] <= '9') {
@@ -98,14 +119,27 @@ static bool api_verb(const char *name, char *verb, size_t capacity) {
     return false;
 }
 
-uint16_t name_classes(event_kind kind, const char *name) {
-    char verb[128];
-    if (kind == EVENT_API) {
-        if (!api_verb(name, verb, sizeof verb)) {
-            return 0;
-        }
-        name = verb;
+static bool in_word(char letter) {
+    return isalnum((unsigned char)letter) || letter == '_';
+}
+
+/* In a mangled name, a word follows its length. */
+static bool has_word(const char *name, const char *word) {
+    size_t length = strlen(word);
+    if (string_starts_with(name, "_Z")) {
+        char mangled[64];
+        snprintf(mangled, sizeof mangled, "%zu%s", length, word);
+        return strstr(name, mangled) != NULL;
     }
+    for (const char *at = strstr(name, word); at; at = strstr(at + 1, word)) {
+        if ((at == name || !in_word(at[-1])) && !in_word(at[length])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static uint16_t pattern_classes(event_kind kind, const char *name) {
     uint16_t classes = 0;
     for (size_t row = 0; row < COUNT_OF(name_patterns); row++) {
         const char *const *pattern = name_patterns[row].patterns;
@@ -116,4 +150,38 @@ uint16_t name_classes(event_kind kind, const char *name) {
         }
     }
     return classes;
+}
+
+static uint16_t call_classes(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(lazy_loads); i++) {
+        if (string_equal(name, lazy_loads[i])) {
+            return CLASS_MODULE_LOAD;
+        }
+    }
+    char verb[128];
+    return api_verb(name, verb, sizeof verb) ? pattern_classes(EVENT_API, verb) : 0;
+}
+
+static uint16_t kernel_classes(const char *name) {
+    /* A mangled function outside any namespace starts with _Z and its name's length. */
+    const char *start =
+        string_starts_with(name, "_Z") ? name + 2 + strspn(name + 2, "0123456789") : name;
+    uint16_t classes = pattern_classes(EVENT_KERNEL, start);
+    for (size_t i = 0; i < COUNT_OF(column_kernels); i++) {
+        classes |= has_word(name, column_kernels[i]) ? CLASS_COLUMN_KERNEL : 0;
+    }
+    return classes;
+}
+
+uint16_t name_classes(event_kind kind, const char *name) {
+    switch (kind) {
+    case EVENT_API:
+        return call_classes(name);
+    case EVENT_KERNEL:
+        return kernel_classes(name);
+    case EVENT_RANGE:
+        return pattern_classes(EVENT_HOST_OP, name) & (CLASS_COMPILED_REGION | CLASS_COMPILATION);
+    default:
+        return pattern_classes(kind, name);
+    }
 }

@@ -15,11 +15,14 @@ enum {
     CLASS_ALLOCATION = 1 << 4,
     CLASS_FREE = 1 << 5,
     CLASS_MODULE_LOAD = 1 << 6,
-    CLASS_COLUMN_KERNEL = 1 << 7, /* kernels: im2col or vol2col */
+    CLASS_COLUMN_KERNEL = 1 << 7, /* kernels: those of a slow convolution */
     CLASS_TRANSPOSE = 1 << 8,
     CLASS_SLOW_CONV_OP = 1 << 9, /* host ops */
     CLASS_UNFOLD_OP = 1 << 10,
     CLASS_SYNC_OP = 1 << 11,
+    CLASS_COMPILED_REGION = 1 << 12, /* host ops and ranges */
+    CLASS_COMPILATION = 1 << 13,
+    CLASS_COMMUNICATION = 1 << 14, /* kernels */
 
     CLASS_HOST_SYNC = CLASS_WAIT | CLASS_BLOCKING_COPY,
 };

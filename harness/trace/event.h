@@ -34,6 +34,7 @@ enum {
     EVENT_VENDOR_CALL = 1 << 6,    /* of cuBLAS or cuDNN: `bytes` holds its FLOPs */
     EVENT_CHANNELS_FIRST = 1 << 7, /* among those, a convolution of a channels-first input */
     EVENT_COLLECTIVE = 1 << 8,     /* of NCCL: `bytes` is the size of the message */
+    EVENT_WIDE_INPUTS = 1 << 9,    /* a vendor call whose operands are FP32 or FP64 */
 };
 
 /* An event on its way into the collector, from the thread that it happened on. */

@@ -6,7 +6,8 @@
 #define KGATE_TRACE_INDEX_H
 
 #include "trace/classes.h"
-#include "trace/tally.h"
+#include "trace/options.h"
+#include "trace/trace.h"
 
 typedef uint32_t event_id;
 #define NO_EVENT UINT32_MAX
@@ -22,6 +23,7 @@ enum {
     FACT_IN_UNFOLD = 1 << 6,    /* CLASS_UNFOLD_OP */
     FACT_IN_SLOW_CONV = 1 << 7, /* CLASS_SLOW_CONV_OP */
     FACT_FALLBACK = 1 << 8,     /* a kernel or host op that counts in slow_conv_fallbacks */
+    FACT_UNPLACED = 1 << 9,     /* device work that was queued before tracing began */
 };
 
 /* Device work takes `range` and the flags that say where it lies from its launch. */
@@ -35,6 +37,11 @@ typedef struct {
     uint16_t flags;   /* FACT_* */
 } event_facts;
 
+/* The innermost operator and the innermost frame of the user's code, the event itself included. */
+typedef struct {
+    event_id op, frame;
+} event_origin;
+
 /* Work counts when it began in [from_ns, to_ns). */
 typedef struct {
     int64_t from_ns, to_ns;
@@ -45,6 +52,8 @@ typedef struct {
     const tally_options *options;
     const trace_event *events;
     event_facts *facts; /* by event */
+    event_origin *origins;    /* by event; NULL in a trace with no operators or frames */
+    name_id *source_of_frame; /* by the trace's name id: "model.py:88" */
     event_id count;
     bool has_kernels;
     event_id variant; /* the variant's own range, or NO_EVENT */
@@ -61,7 +70,7 @@ typedef struct {
     size_t whole_result;
 } trace_index;
 
-/* Sorts the trace, and may add a warning to it. The caller frees `index`, also after a failure. */
+/* Sorts the trace, and may add names, a warning or a loss to it. The caller frees `index`, also after a failure. */
 status index_build(event_trace *trace, const tally_options *options, trace_index *index,
                    failure *why);
 void index_free(trace_index *index);
@@ -76,11 +85,22 @@ event_id index_enclosing(const trace_index *index, event_id event, event_kind ki
  * whole's. NO_RESULT for what is left out, ignored or a repeated record. */
 size_t index_result(const trace_index *index, event_id event);
 
+/* The innermost operator, node or library call around an event or its launch, or NO_EVENT. */
+event_id index_operator(const trace_index *index, event_id event);
+/* The innermost line of the user's code there, as "model.py:88" among the trace's names, or
+ * NO_NAME. */
+name_id index_source(const trace_index *index, event_id event);
+
 /* Whether a name is a range's and matches, either as the trace spells it or by its label. */
 bool index_range_is_named(const trace_index *index, name_id name, const char *pattern);
 
 static inline const char *index_name(const trace_index *index, event_id event) {
     return names_string(&index->trace->names, index->events[event].name);
+}
+
+static inline bool index_runs_on_device(const trace_index *index, event_id id) {
+    const trace_event *event = &index->events[id];
+    return event_is_device_work(event) && index->trace->tracks.items[event->track].device >= 0;
 }
 
 static inline uint32_t index_process(const trace_index *index, event_id event) {

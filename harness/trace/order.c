@@ -44,10 +44,10 @@ status sort_by_upper_half(uint64_t *keys, size_t count, failure *why) {
 
 static int compare_events(const void *left, const void *right, void *context) {
     /* Of two events with the same times, the one that can enclose the other comes first. */
-    static const int depth[] = {
+    static const int depth[EVENT_KINDS] = {
         [EVENT_RANGE] = 0,   [EVENT_FRAME] = 1, [EVENT_NODE] = 2,   [EVENT_HOST_OP] = 3,
         [EVENT_LIBRARY] = 4, [EVENT_API] = 5,   [EVENT_MEMORY] = 6, [EVENT_KERNEL] = 7,
-        [EVENT_COPY] = 8,    [EVENT_MEMSET] = 9};
+        [EVENT_COPY] = 8,    [EVENT_MEMSET] = 9, [EVENT_READ] = 10, [EVENT_GUESS] = 11};
     const event_trace *trace = context;
     const trace_event *a = left;
     const trace_event *b = right;

@@ -2,63 +2,30 @@
 
 #include <inttypes.h>
 
-typedef struct {
-    text range;
-    int64_t instances;
-} range_skip;
+#include "result/spelling.h"
 
-/* A range's name may hold colons, so the number follows the last. */
-static status parse_skip(const char *typed, range_skip *skip, failure *why) {
-    const char *colon = strrchr(typed, ':');
-    if (!colon || colon == typed || !string_to_integer(colon + 1, &skip->instances) ||
-        skip->instances < 0) {
-        return FAIL(why, STATUS_BAD_INPUT, "--skip needs RANGE:N, such as ProfilerStep:2, not '%s'",
-                    typed);
+static name_id steady_label(trace_index *index, name_id stem) {
+    text steady = {0};
+    if (range_name_today(names_string(&index->labels, stem), &steady)) {
+        stem = steady.exhausted ? NO_NAME : names_intern(&index->labels, steady.bytes, steady.length);
     }
-    text_append_bytes(&skip->range, typed, (size_t)(colon - typed));
-    return skip->range.exhausted ? FAIL_MEMORY(why) : STATUS_OK;
-}
-
-status tally_check_options(const tally_options *options, failure *why) {
-    for (size_t i = 0; i < options->skips.count; i++) {
-        range_skip skip = {0};
-        status parsed = parse_skip(options->skips.items[i], &skip, why);
-        text_free(&skip.range);
-        TRY(parsed);
-    }
-    for (size_t i = 0; i < options->folds.count; i++) {
-        const char *fold = options->folds.items[i];
-        const char *equals = strchr(fold, '=');
-        if (!equals || equals == fold || equals[1] == '\0') {
-            return FAIL(why, STATUS_BAD_INPUT,
-                        "--fold needs NAME=PATTERN, such as 'decode=step_*', not '%s'", fold);
-        }
-    }
-    return STATUS_OK;
+    text_free(&steady);
+    return stem;
 }
 
 static name_id fold_label(trace_index *index, const char *name) {
     name_id stem = names_intern(&index->labels, name, range_stem_length(name));
+    name_id steady = steady_label(index, stem);
     const string_array *folds = &index->options->folds;
     for (size_t i = 0; i < folds->count; i++) {
         const char *pattern = strchr(folds->items[i], '=') + 1;
-        if (glob_match(pattern, name) || glob_match(pattern, names_string(&index->labels, stem))) {
+        if (glob_match(pattern, name) || glob_match(pattern, names_string(&index->labels, stem)) ||
+            glob_match(pattern, names_string(&index->labels, steady))) {
             return names_intern(&index->labels, folds->items[i],
                                 (size_t)(pattern - 1 - folds->items[i]));
         }
     }
-    return stem;
-}
-
-bool index_range_is_named(const trace_index *index, name_id name, const char *pattern) {
-    if (index->label_of_name[name] == NO_NAME) {
-        return false;
-    }
-    const char *spelled = names_string(&index->trace->names, name);
-    name_id stem = names_find(&index->labels, spelled, range_stem_length(spelled));
-    return glob_match(pattern, spelled) ||
-           glob_match(pattern, names_string(&index->labels, stem)) ||
-           glob_match(pattern, names_string(&index->labels, index->label_of_name[name]));
+    return steady;
 }
 
 static status label_ranges(trace_index *index, failure *why) {
@@ -208,7 +175,7 @@ status index_select(event_trace *trace, trace_index *index, failure *why) {
     status outcome = STATUS_OK;
     for (size_t i = 0; outcome == STATUS_OK && i < options->skips.count; i++) {
         range_skip skip = {0};
-        outcome = parse_skip(options->skips.items[i], &skip, why);
+        outcome = skip_parse(options->skips.items[i], &skip, why);
         if (outcome == STATUS_OK) {
             outcome = apply_skip(trace, index, &skip, window, why);
         }

@@ -1,278 +1,249 @@
 #include "trace/sums.h"
 
-#include <math.h>
+#include "trace/instance.h"
 
-#include "stats/median.h"
-
-/* Items lie in order of launch, so their events are scattered. */
-enum { PREFETCH_ITEMS = 16 };
-
-/* All but the name hold for the result that is being added to. */
-struct known_kernel {
-    const char *name; /* in the run's pool */
-    uint32_t place;   /* among the result's kernels, plus one */
-    uint32_t count;   /* in the current instance */
-    int64_t covered;  /* the instances that its stretches account for */
+enum {
+    /* Items lie in order of launch, so their events are scattered. */
+    PREFETCH_ITEMS = 16,
+    /* A parent is looked for this far out. */
+    MOST_HOLDERS = 64,
 };
 
 typedef struct {
     result_sums *sums;
     const work_share *share;
-    kernel_book *book;
-    run_record *run;
+    sums_book *book;
     run_result *result;
     uint32_t number;
+    metric_set times, exact;
+    metric_values instance, totals, own, unplaced;
 } summing;
 
-status kernel_book_start_trace(kernel_book *book, const event_trace *trace, failure *why) {
-    free(book->number_of_name);
-    book->number_of_name = calloc(names_limit(&trace->names), sizeof *book->number_of_name);
-    bool fits = book->number_of_name && (book->known.count > 0 || ARRAY_PUSH(&book->known));
-    return fits ? STATUS_OK : FAIL_MEMORY(why);
+status sums_start_trace(sums_book *book, const trace_work *work, const idle_stretches *idle,
+                        failure *why) {
+    book->idle = idle;
+    around_free(&book->around);
+    return breakdown_start_trace(&book->breakdown, work) && around_begin(work, &book->around)
+               ? STATUS_OK
+               : FAIL_MEMORY(why);
 }
 
-void kernel_book_free(kernel_book *book) {
-    names_free(&book->names);
-    ARRAY_FREE(&book->known);
-    ARRAY_FREE(&book->touched);
-    free(book->number_of_name);
-    book->number_of_name = NULL;
+void sums_book_free(sums_book *book) {
+    breakdown_free(&book->breakdown);
+    names_free(&book->shapes);
+    around_free(&book->around);
+    ARRAY_FREE(&book->records);
+    ARRAY_FREE(&book->fresh_records);
 }
 
-/* NO_NAME when out of memory. */
-static name_id kernel_number(summing *sum, name_id name) {
-    kernel_book *book = sum->book;
-    if (book->number_of_name[name] == NO_NAME) {
-        const char *string = names_string(&sum->share->work->index->trace->names, name);
-        name_id number = names_intern(&book->names, string, strlen(string));
-        if (number == book->known.count) {
-            struct known_kernel fresh = {.name = run_copy(sum->run, string)};
-            if (!fresh.name || !ARRAY_APPEND(&book->known, fresh)) {
-                return NO_NAME;
-            }
+static bool knows(const summing *sum, metric_id metric) {
+    return sum->sums->known & METRIC_BIT(metric);
+}
+
+/* Where a fresh item goes besides the totals; NULL for the work of a range inside. */
+static metric_values *remainder_of(summing *sum, const work_instance *instance, event_id event) {
+    const trace_index *index = sum->share->work->index;
+    const event_facts *facts = &index->facts[event];
+    event_id range = index->events[event].kind == EVENT_RANGE ? event : facts->range;
+    if (instance->range == NO_EVENT) {
+        return facts->flags & FACT_UNPLACED ? &sum->unplaced : range == NO_EVENT ? &sum->own : NULL;
+    }
+    return range != NO_EVENT && index_label(index, range) == index_label(index, instance->range)
+               ? &sum->own
+               : NULL;
+}
+
+static bool add_item(summing *sum, const work_instance *instance, work_item *item) {
+    const trace_index *index = sum->share->work->index;
+    const trace_event *event = &index->events[item->event];
+    bool fresh = item->last_sum != sum->number;
+    item->last_sum = sum->number;
+    metric_values *remainder = fresh ? remainder_of(sum, instance, item->event) : NULL;
+    for (metric_set left = item->metrics; left;) {
+        metric_id metric = metric_set_take(&left);
+        double amount = (double)amount_of(metric, event);
+        values_add(&sum->instance, metric, amount);
+        values_add(&sum->totals, metric, fresh ? amount : 0);
+        if (remainder) {
+            values_add(remainder, metric, amount);
         }
-        book->number_of_name[name] = number;
     }
-    return book->number_of_name[name];
-}
-
-static struct known_kernel *find_kernel(kernel_book *book, const result_kernel *kernel) {
-    return &book->known.items[names_find(&book->names, kernel->name, strlen(kernel->name))];
-}
-
-static bool add_stretch(result_kernel *kernel, uint32_t count, int64_t repeat) {
-    size_t stretches = kernel->per_instance.count;
-    if (stretches > 0 && kernel->per_instance.items[stretches - 1].count == count) {
-        kernel->per_instance.items[stretches - 1].repeat += (uint32_t)repeat;
-        return true;
-    }
-    count_stretch stretch = {count, (uint32_t)repeat};
-    return repeat == 0 || ARRAY_APPEND(&kernel->per_instance, stretch);
-}
-
-static bool add_kernel(summing *sum, const trace_event *event, bool to_total) {
-    name_id number = kernel_number(sum, event->name);
-    if (number == NO_NAME) {
-        return false;
-    }
-    struct known_kernel *known = &sum->book->known.items[number];
-    if (known->place == 0) {
-        result_kernel fresh = {.name = known->name};
-        if (!ARRAY_APPEND(&sum->result->kernels, fresh)) {
+    sums_book *book = sum->book;
+    if (knows(sum, METRIC_GPU_BUSY) && index_runs_on_device(index, item->event)) {
+        uint64_t record = device_record(index, item->event);
+        if (!ARRAY_APPEND(&book->records, record) ||
+            (fresh && !ARRAY_APPEND(&book->fresh_records, record))) {
             return false;
         }
-        known->place = (uint32_t)sum->result->kernels.count;
     }
-    if (to_total) {
-        result_kernel *kernel = &sum->result->kernels.items[known->place - 1];
-        kernel->count++;
-        if (__builtin_add_overflow(kernel->time_ns, event->end_ns - event->start_ns,
-                                   &kernel->time_ns)) {
-            kernel->time_ns = INT64_MAX;
-        }
-    }
-    return known->count++ > 0 || ARRAY_APPEND(&sum->book->touched, number);
+    return breakdown_add(&book->breakdown, item, fresh);
 }
 
-static bool end_instance(summing *sum, const double *values, bool whole) {
-    run_result *result = sum->result;
-    bool fits = true;
-    for (size_t i = 0; i < sum->book->touched.count; i++) {
-        struct known_kernel *known = &sum->book->known.items[sum->book->touched.items[i]];
-        if (whole) {
-            result_kernel *kernel = &result->kernels.items[known->place - 1];
-            fits = fits && add_stretch(kernel, 0, result->whole_instances - known->covered) &&
-                   add_stretch(kernel, known->count, 1);
-            known->covered = result->whole_instances + 1;
-        }
-        known->count = 0;
-    }
-    sum->book->touched.count = 0;
-    for (figure which = 0; whole && which < FIGURE_COUNT; which++) {
-        fits =
-            fits && (values[which] == 0 || ARRAY_APPEND(&sum->sums->nonzero[which], values[which]));
-    }
-    result->instances++;
-    result->whole_instances += whole;
+/* Work that an earlier instance holds too is in the totals already. */
+static bool add_account(summing *sum) {
+    const trace_index *index = sum->share->work->index;
+    sums_book *book = sum->book;
+    bool fits = account_charge(index, book->idle, &book->records, &sum->instance, NULL) &&
+                account_charge(index, book->idle, &book->fresh_records, &sum->totals, sum->result);
+    book->records.count = book->fresh_records.count = 0;
     return fits;
 }
 
-static bool add_instance(summing *sum, work_instance *instance) {
+static void raise_total(summing *sum, metric_id metric) {
+    double rise = sum->instance.of[metric] - sum->totals.of[metric];
+    values_add(&sum->totals, metric, rise > 0 ? rise : 0);
+}
+
+static void add_times_and_memory(summing *sum, const work_instance *instance) {
+    metric_values *values = &sum->instance;
+    instance_times times = instance_times_of(sum->share, instance);
+    int64_t host_ns = instance->end_ns - instance->start_ns;
+    int64_t net_ns = times.finish_ns - times.queued_until_ns;
+    values_add(values, METRIC_HOST_TIME, (double)host_ns);
+    values_add(values, METRIC_LATENCY, (double)(times.finish_ns - instance->start_ns));
+    values_add(values, METRIC_NET_LATENCY, (double)(net_ns > host_ns ? net_ns : host_ns));
+    if (instance->range == NO_EVENT) {
+        /* Ranks run side by side, so the whole takes as long as the slowest. */
+        raise_total(sum, METRIC_HOST_TIME);
+        raise_total(sum, METRIC_LATENCY);
+    } else {
+        values_add(&sum->totals, METRIC_HOST_TIME, (double)host_ns);
+    }
+    if (knows(sum, METRIC_PEAK_MEMORY)) {
+        values_add(values, METRIC_PEAK_MEMORY, (double)instance_peak_memory(sum->share, instance));
+        raise_total(sum, METRIC_PEAK_MEMORY);
+    }
+}
+
+static bool note_whole_instance(summing *sum) {
+    result_sums *sums = sum->sums;
+    int64_t position = sum->result->whole_instances;
+    bool fits = shape_note(&sum->book->shapes, &sum->instance, sum->exact, &sums->instances,
+                           SERIES_INSTANCES, position);
+    for (metric_set left = sum->instance.set & sum->times; fits && left;) {
+        metric_id metric = metric_set_take(&left);
+        double ns = sum->instance.of[metric];
+        fits = histogram_add(&sums->instances, metric, ns < 0x1p63 ? (int64_t)ns : INT64_MAX, 0);
+    }
+    return fits;
+}
+
+static bool add_instance(summing *sum, const work_instance *instance) {
     trace_work *work = sum->share->work;
-    const trace_index *index = work->index;
-    double values[FIGURE_COUNT] = {0};
-    instance->finish_ns = instance->end_ns;
-    for (uint32_t i = instance->first; i < instance->end; i++) {
+    values_clear(&sum->instance);
+    bool fits = true;
+    for (uint32_t i = instance->first; fits && i < instance->end; i++) {
         work_item *item = &work->items.items[i];
-        const trace_event *event = &index->events[item->event];
         if (instance->end - i > PREFETCH_ITEMS) {
-            __builtin_prefetch(&index->events[item[PREFETCH_ITEMS].event]);
+            __builtin_prefetch(&work->index->events[item[PREFETCH_ITEMS].event]);
         }
-        if (!share_has_process(sum->share, index_process(index, item->event))) {
-            continue;
+        if (share_has_event(sum->share, item->event) &&
+            work_counts_for(work, item->ignored_by, instance)) {
+            fits = add_item(sum, instance, item);
         }
-        if (event_is_device_work(event) && event->end_ns > instance->finish_ns) {
-            instance->finish_ns = event->end_ns;
+    }
+    add_times_and_memory(sum, instance);
+    fits = fits && (sum->book->records.count == 0 || add_account(sum)) &&
+           breakdown_end_instance(&sum->book->breakdown, !instance->cut) &&
+           (instance->cut || instance->range == NO_EVENT || note_whole_instance(sum));
+    sum->result->instances++;
+    sum->result->whole_instances += !instance->cut;
+    return fits;
+}
+
+/* The results of the other ranges that hold this one, innermost first. */
+static size_t find_holders(const trace_index *index, event_id range, size_t *holders) {
+    size_t count = 0;
+    event_id outer = index->facts[range].range;
+    for (int depth = 0; outer != NO_EVENT && depth < MOST_HOLDERS; depth++) {
+        if (index->events[outer].end_ns >= index->events[range].end_ns &&
+            index_label(index, outer) != index_label(index, range)) {
+            holders[count++] = index->result_of_label[index_label(index, outer)];
         }
-        if (!work_counts_for(work, item, instance)) {
-            continue;
-        }
-        bool to_total = item->last_sum != sum->number;
-        item->last_sum = sum->number;
-        figures_add(values, item->figures, event);
-        if (to_total) {
-            figures_add(sum->sums->totals, item->figures, event);
-        }
-        if (event->kind == EVENT_KERNEL && sum->sums->known & FIGURE_BIT(FIGURE_KERNELS) &&
-            !add_kernel(sum, event, to_total)) {
+        outer = index->facts[outer].range;
+    }
+    return count;
+}
+
+static bool narrow_holders(summing *sum, event_id range) {
+    result_sums *sums = sum->sums;
+    bool first = sum->result->instances == 0;
+    if (!first && sums->holders.count == 0) {
+        return true;
+    }
+    size_t holders[MOST_HOLDERS];
+    size_t count = find_holders(sum->share->work->index, range, holders);
+    for (size_t i = 0; first && i < count; i++) {
+        if (!ARRAY_APPEND(&sums->holders, holders[i])) {
             return false;
         }
     }
-    values[FIGURE_HOST_TIME] = (double)(instance->end_ns - instance->start_ns);
-    values[FIGURE_LATENCY] = (double)(instance->finish_ns - instance->start_ns);
-    sum->sums->totals[FIGURE_HOST_TIME] += values[FIGURE_HOST_TIME];
-    return end_instance(sum, values, !instance->cut);
-}
-
-status sums_add(result_sums *sums, const work_share *share, work_instance *instances, size_t count,
-                kernel_book *book, run_record *run, failure *why) {
-    run_result *result = &run->results.items[sums->result];
-    summing sum = {sums, share, book, run, result, ++share->work->sums};
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        struct known_kernel *known = find_kernel(book, &result->kernels.items[i]);
-        known->place = (uint32_t)i + 1;
-        known->covered = result->whole_instances;
-    }
-    bool fits = true;
-    for (size_t i = 0; fits && i < count; i++) {
-        if (instances[i].range == NO_EVENT || share_has_process(share, instances[i].process)) {
-            fits = add_instance(&sum, &instances[i]);
+    size_t kept = 0;
+    for (size_t i = 0; i < sums->holders.count; i++) {
+        size_t at = i < count && holders[i] == sums->holders.items[i] ? i : 0;
+        while (at < count && holders[at] != sums->holders.items[i]) {
+            at++;
+        }
+        if (at < count) {
+            sums->holders.items[kept++] = holders[at];
         }
     }
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        result_kernel *kernel = &result->kernels.items[i];
-        struct known_kernel *known = find_kernel(book, kernel);
-        fits = fits && add_stretch(kernel, 0, result->whole_instances - known->covered);
-        *known = (struct known_kernel){.name = known->name};
+    sums->holders.count = kept;
+    return true;
+}
+
+static bool add_group(summing *sum, work_group *group) {
+    const trace_work *work = sum->share->work;
+    run_result *result = sum->result;
+    around_sweep *sweep = &sum->book->around;
+    bool fits = true;
+    result->around.known |= sum->sums->traces == 0;
+    group->drawn_ns = 0;
+    for (uint32_t i = 0; fits && i < group->count; i++) {
+        event_id range = work->ranges.items[group->first + i];
+        if (!share_has_event(sum->share, range)) {
+            continue;
+        }
+        work_instance instance = work_instance_of(work, range);
+        fits = narrow_holders(sum, range) &&
+               around_add(sweep, &instance, result->instances, &sum->book->shapes,
+                          &sum->sums->instances, &result->around) &&
+               add_instance(sum, &instance);
+        bool has_work = sum->instance.of[METRIC_KERNELS] > 0 || !work->index->has_kernels;
+        group->drawn_ns += has_work && !instance.cut ? sum->instance.of[METRIC_LATENCY] : 0;
     }
+    return fits && around_end(sweep, sum->share, &result->around);
+}
+
+status sums_add(result_sums *sums, const work_share *share, work_group *group, sums_book *book,
+                failure *why) {
+    trace_work *work = share->work;
+    run_result *result = &book->breakdown.run->results.items[sums->result];
+    sums->known &= group ? work->known_of_range : work->known_of_whole;
+    summing sum = {sums,
+                   share,
+                   book,
+                   result,
+                   ++work->sums,
+                   .times = sums->known & metrics_in_unit(UNIT_NS),
+                   .exact = sums->known & metrics_exact()};
+    for (size_t i = 0; i < sums->totals.count; i++) {
+        values_add(&sum.totals, sums->totals.items[i].metric, sums->totals.items[i].value);
+    }
+    breakdown_open(&book->breakdown, result, sums->known);
+    work_instance whole = group ? (work_instance){0} : instance_of_whole(share);
+    bool fits = group ? add_group(&sum, group) : add_instance(&sum, &whole);
+    sums->traces++;
+    sums->totals.count = 0;
+    fits = fits && breakdown_close(&book->breakdown) &&
+           values_add_to_counts(&sum.totals, sums->known, &sums->totals) &&
+           values_add_to_counts(&sum.own, sums->known, &result->own) &&
+           values_add_to_counts(&sum.unplaced, sums->known, &result->unplaced);
     return fits ? STATUS_OK : FAIL_MEMORY(why);
 }
 
-static double largest(const double_array *values) {
-    double most = 0;
-    for (size_t i = 0; i < values->count; i++) {
-        most = fmax(most, values->items[i]);
-    }
-    return most;
-}
-
-/* `scratch` has room for `count` values. */
-static void set_spread(result_metric *metric, const double_array *nonzero, size_t count,
-                       double *scratch) {
-    metric->per_instance = true;
-    metric->min = metric->max = largest(nonzero);
-    for (size_t i = 0; i < count; i++) {
-        scratch[i] = i < nonzero->count ? nonzero->items[i] : 0;
-        metric->min = fmin(metric->min, scratch[i]);
-    }
-    metric->median = metric->min == metric->max ? metric->min : median_sorting(scratch, count);
-}
-
-static void write_range_metric(const result_sums *sums, figure which, run_record *run,
-                               run_result *result, double *scratch) {
-    size_t count = (size_t)result->whole_instances;
-    if (which == FIGURE_LATENCY && count == 0) {
-        return;
-    }
-    result_metric *metric = result_set_metric(run, result, figure_name(which), sums->totals[which]);
-    if (metric && count > 0) {
-        set_spread(metric, &sums->nonzero[which], count, scratch);
-        metric->value = which == FIGURE_LATENCY ? metric->median : metric->value;
-    }
-}
-
-static void write_whole_metric(const result_sums *sums, figure which, run_record *run,
-                               run_result *result) {
-    /* Ranks run side by side, so the whole takes as long as the slowest. */
-    bool is_time = which == FIGURE_LATENCY || which == FIGURE_HOST_TIME;
-    double value = is_time ? largest(&sums->nonzero[which]) : sums->totals[which];
-    if (is_time && value == 0) {
-        return;
-    }
-    result_metric *metric = result_set_metric(run, result, figure_name(which), value);
-    if (metric) {
-        metric->per_instance = true;
-        metric->min = metric->median = metric->max = value;
-    }
-}
-
-static void make_one_instance(run_result *result) {
-    result->instances = result->whole_instances = 1;
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        result_kernel *kernel = &result->kernels.items[i];
-        if (kernel->per_instance.count > 0) {
-            kernel->per_instance.items[0] = (count_stretch){(uint32_t)kernel->count, 1};
-            kernel->per_instance.count = 1;
-        }
-    }
-}
-
-static int costliest_first(const void *left, const void *right) {
-    const result_kernel *a = left;
-    const result_kernel *b = right;
-    if (a->time_ns != b->time_ns) {
-        return a->time_ns > b->time_ns ? -1 : 1;
-    }
-    return strcmp(a->name, b->name);
-}
-
-status sums_write(const result_sums *sums, run_record *run, failure *why) {
-    run_result *result = &run->results.items[sums->result];
-    double *scratch = malloc(((size_t)result->whole_instances + 1) * sizeof *scratch);
-    if (!scratch) {
-        return FAIL_MEMORY(why);
-    }
-    result->metrics.count = 0;
-    for (figure which = 0; which < FIGURE_COUNT; which++) {
-        if (!(sums->known & FIGURE_BIT(which))) {
-            continue;
-        }
-        if (result->range) {
-            write_range_metric(sums, which, run, result, scratch);
-        } else {
-            write_whole_metric(sums, which, run, result);
-        }
-    }
-    free(scratch);
-    if (!result->range) {
-        make_one_instance(result);
-    }
-    ARRAY_SORT(&result->kernels, costliest_first);
-    return run_check_memory(run, why);
-}
-
 void sums_free(result_sums *sums) {
-    for (figure which = 0; which < FIGURE_COUNT; which++) {
-        ARRAY_FREE(&sums->nonzero[which]);
-    }
+    ARRAY_FREE(&sums->totals);
+    histogram_free(&sums->instances);
+    ARRAY_FREE(&sums->holders);
 }

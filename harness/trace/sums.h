@@ -1,44 +1,38 @@
-/* Adds instances up into a result: its sums, its spread over instances and its kernels. */
+/* Adds instances up into a result. */
 #ifndef KGATE_TRACE_SUMS_H
 #define KGATE_TRACE_SUMS_H
 
-#include "trace/work.h"
+#include "trace/account.h"
+#include "trace/around.h"
+#include "trace/breakdown.h"
 
-/* One result's figures so far. Its instance counts and its kernels are kept in the result. */
+/* One result's figures so far. What needs no finishing is kept in the result itself. */
 typedef struct {
     size_t result;
-    figure_set known;
-    double totals[FIGURE_COUNT];
-    double_array nonzero[FIGURE_COUNT]; /* the values of whole instances, less the zeros */
+    size_t traces; /* how many gave it an instance */
+    metric_set known;
+    work_counts totals; /* of a whole's times and of peak memory, the highest */
+    histogram instances;
+    ARRAY(size_t) holders; /* the results that hold every instance, innermost first */
 } result_sums;
 
-/* The kernels of every trace of a sheet, numbered from 1. A zeroed one is empty. */
+/* What all the results of a sheet share. A zeroed one, with `breakdown.run` set, is empty. */
 typedef struct {
-    name_table names;
-    ARRAY(struct known_kernel) known; /* by number */
-    ARRAY(uint32_t) touched;
-    name_id *number_of_name; /* by the name ids of the current trace */
-} kernel_book;
+    breakdown_book breakdown;
+    name_table shapes;
+    const idle_stretches *idle; /* these two are of the current trace */
+    around_sweep around;
+    device_records records, fresh_records;
+} sums_book;
 
-/* The part of a trace that goes into a result. */
-typedef struct {
-    trace_work *work;
-    const int *rank_of_process; /* optional: with it, only the processes of `rank` count */
-    int rank;
-} work_share;
+status sums_start_trace(sums_book *book, const trace_work *work, const idle_stretches *idle,
+                        failure *why);
+void sums_book_free(sums_book *book);
 
-static inline bool share_has_process(const work_share *share, uint32_t process) {
-    return !share->rank_of_process || share->rank_of_process[process] == share->rank;
-}
-
-status kernel_book_start_trace(kernel_book *book, const event_trace *trace, failure *why);
-void kernel_book_free(kernel_book *book);
-
-/* Sets the instances' `finish_ns` too. */
-status sums_add(result_sums *sums, const work_share *share, work_instance *instances, size_t count,
-                kernel_book *book, run_record *run, failure *why);
-/* Writes the metrics. A whole is one instance, however many traces went into it. */
-status sums_write(const result_sums *sums, run_record *run, failure *why);
+/* Adds the share's instances of `group`, or its whole if that is NULL. The index must point at the
+ * results of the ranges around them. */
+status sums_add(result_sums *sums, const work_share *share, work_group *group, sums_book *book,
+                failure *why);
 void sums_free(result_sums *sums);
 
 #endif

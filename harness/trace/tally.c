@@ -1,11 +1,14 @@
 #include "trace/tally.h"
 
-#include "diagnose/diagnose.h"
+#include "trace/guesses.h"
 #include "trace/ranks.h"
-#include "trace/sums.h"
+#include "trace/skew.h"
+#include "trace/summary.h"
 #include "trace/timeline.h"
 
-enum { RANGES_WITH_TIMELINES = 6, MANY_RANGE_NAMES = 1000 };
+#define USUAL_STEP "ProfilerStep"
+
+enum { MANY_RANGE_NAMES = 1000 };
 
 typedef struct {
     int rank;
@@ -18,10 +21,13 @@ struct tally_sheet {
     const char *subject;
     name_table keys; /* "RANK" or "RANK/RANGE"; an id is a position in `sums`, plus one */
     ARRAY(result_sums) sums;
-    kernel_book kernels;
+    text key;
+    sums_book book;
+    tally_inspector *inspector;
     ARRAY(rank_loss) losses;
     bool *pattern_was_used; /* the folds, then the ignores */
     size_t traces;
+    bool has_ranks, total_is_written;
 };
 
 status tally_begin(const tally_options *options, run_record *run, tally_sheet **sheet,
@@ -33,6 +39,7 @@ status tally_begin(const tally_options *options, run_record *run, tally_sheet **
     **sheet = (tally_sheet){
         .options = options,
         .run = run,
+        .book.breakdown.run = run,
         .subject = options->prefix
                        ? pool_format(&run->strings, "%s/%s", options->prefix, options->subject)
                        : options->subject,
@@ -50,20 +57,28 @@ void tally_free(tally_sheet *sheet) {
     }
     names_free(&sheet->keys);
     ARRAY_FREE(&sheet->sums);
-    kernel_book_free(&sheet->kernels);
+    text_free(&sheet->key);
+    sums_book_free(&sheet->book);
     ARRAY_FREE(&sheet->losses);
     free(sheet->pattern_was_used);
     free(sheet);
 }
 
-/* Finds or adds. Valid until the next call; NULL when out of memory. */
-static result_sums *find_sums(tally_sheet *sheet, int rank, const char *range) {
-    text key = {0};
-    text_format(&key, "%d%s%s", rank, range ? "/" : "", range ? range : "");
-    name_id id = key.exhausted ? NO_NAME : names_intern(&sheet->keys, key.bytes, key.length);
-    text_free(&key);
+void tally_inspect(tally_sheet *sheet, tally_inspector *inspector) {
+    sheet->inspector = inspector;
+}
+
+/* Finds the sums of a range, or of the whole if `range` is NULL. NULL if there are none, unless
+ * `add`: then when out of memory. Valid until the next are added. */
+static result_sums *find_sums(tally_sheet *sheet, int rank, const char *range, bool add) {
+    text *key = &sheet->key;
+    text_clear(key);
+    text_format(key, "%d%s%s", rank, range ? "/" : "", range ? range : "");
+    name_id id = key->exhausted ? NO_NAME
+                 : add          ? names_intern(&sheet->keys, key->bytes, key->length)
+                                : names_find(&sheet->keys, key->bytes, key->length);
     if (id > sheet->sums.count) {
-        result_sums fresh = {.result = sheet->run->results.count, .known = ~(figure_set)0};
+        result_sums fresh = {.result = sheet->run->results.count, .known = ~(metric_set)0};
         run_result *result =
             run_add_result(sheet->run, sheet->subject, sheet->options->variant, range);
         if (!result || !ARRAY_APPEND(&sheet->sums, fresh)) {
@@ -75,158 +90,47 @@ static result_sums *find_sums(tally_sheet *sheet, int rank, const char *range) {
     return id == NO_NAME ? NULL : &sheet->sums.items[id - 1];
 }
 
-/* The whole runs from its first counted event to its last, unless it is a variant. */
-static work_instance whole_instance(const work_share *share) {
-    const trace_index *index = share->work->index;
-    work_instance whole = {.range = NO_EVENT, .end = (uint32_t)share->work->items.count};
-    if (index->variant != NO_EVENT) {
-        int64_t from_ns = index->windows[index_process(index, index->variant)].from_ns;
-        whole.end_ns = index->events[index->variant].end_ns;
-        whole.start_ns = from_ns < whole.end_ns ? from_ns : whole.end_ns;
-        return whole;
-    }
-    int64_t first_ns = INT64_MAX;
-    int64_t last_ns = INT64_MIN;
-    for (event_id id = 0; id < index->count; id++) {
-        const trace_event *event = &index->events[id];
-        uint32_t process = index_process(index, id);
-        if (index->facts[id].flags & FACT_OUTSIDE || !share_has_process(share, process)) {
-            continue;
-        }
-        const time_window *window = &index->windows[process];
-        int64_t start_ns = event->start_ns > window->from_ns ? event->start_ns : window->from_ns;
-        int64_t end_ns = event->end_ns < window->to_ns ? event->end_ns : window->to_ns;
-        first_ns = start_ns < first_ns ? start_ns : first_ns;
-        last_ns = end_ns > last_ns && !event_is_device_work(event) ? end_ns : last_ns;
-    }
-    whole.start_ns = first_ns == INT64_MAX ? 0 : first_ns;
-    whole.end_ns = last_ns > whole.start_ns ? last_ns : whole.start_ns;
-    return whole;
-}
-
-static bool has_memory_events(const trace_work *work) {
-    for (size_t i = 0; i < work->items.count; i++) {
-        if (work->items.items[i].figures & FIGURE_BIT(FIGURE_PEAK_MEMORY)) {
+static bool share_has_group(const work_share *share, const work_group *group) {
+    for (uint32_t i = 0; i < group->count; i++) {
+        if (share_has_event(share, share->work->ranges.items[group->first + i])) {
             return true;
         }
     }
     return false;
 }
 
-static status count_whole(tally_sheet *sheet, const work_share *share, trace_index *index,
-                          failure *why) {
-    result_sums *sums = find_sums(sheet, share->rank, NULL);
+/* Counts the whole or a group into the result of the share's rank, and points the index at it. */
+static status count_part(tally_sheet *sheet, const work_share *share, work_group *group,
+                         trace_index *index, failure *why) {
+    const char *range = group ? names_string(&index->labels, group->label) : NULL;
+    result_sums *sums = find_sums(sheet, share->rank, range, true);
     if (!sums) {
         return FAIL_MEMORY(why);
     }
-    sums->known &= figures_known(index, false);
-    if (!has_memory_events(share->work)) {
-        sums->known &= ~FIGURE_BIT(FIGURE_PEAK_MEMORY);
-    }
-    work_instance whole = whole_instance(share);
-    TRY(sums_add(sums, share, &whole, 1, &sheet->kernels, sheet->run, why));
-    index->whole_result = sums->result;
-    run_result *result = &sheet->run->results.items[sums->result];
-    if (share->rank == NO_RANK && result->timeline.count == 0) {
-        timeline_draw(share->work, &whole, sheet->run, result);
-    }
-    return STATUS_OK;
+    *(group ? &index->result_of_label[group->label] : &index->whole_result) = sums->result;
+    return sums_add(sums, share, group, &sheet->book, why);
 }
 
-static bool share_has_group(const work_share *share, const work_group *group) {
-    for (uint32_t i = 0; i < group->count; i++) {
-        if (share_has_process(share, share->work->instances.items[group->first + i].process)) {
-            return true;
-        }
-    }
-    return false;
+static status write_result(tally_sheet *sheet, const result_sums *sums, failure *why) {
+    const result_sums *whole =
+        find_sums(sheet, sheet->run->results.items[sums->result].rank, NULL, false);
+    return whole ? summary_write(sums, whole, &sheet->book, why) : FAIL_MEMORY(why);
 }
 
-/* Counts into the results of the share's rank, and points the index at them. */
-static status count_share(tally_sheet *sheet, const work_share *share, trace_index *index,
-                          failure *why) {
-    TRY(count_whole(sheet, share, index, why));
+/* A total is written only where it is read before the end, since that costs more with each rank. */
+static status count_share(tally_sheet *sheet, const work_share *share, bool write,
+                          trace_index *index, failure *why) {
     trace_work *work = share->work;
+    TRY(count_part(sheet, share, NULL, index, why));
     for (size_t i = 0; i < work->groups.count; i++) {
-        const work_group *group = &work->groups.items[i];
-        if (!share_has_group(share, group)) {
-            continue;
-        }
-        result_sums *sums =
-            find_sums(sheet, share->rank, names_string(&index->labels, group->label));
-        if (!sums) {
-            return FAIL_MEMORY(why);
-        }
-        sums->known &= figures_known(index, true);
-        TRY(sums_add(sums, share, &work->instances.items[group->first], group->count,
-                     &sheet->kernels, sheet->run, why));
-        index->result_of_label[group->label] = sums->result;
-    }
-    return STATUS_OK;
-}
-
-static int64_t latency_ns(const work_instance *instance) {
-    return instance->finish_ns - instance->start_ns;
-}
-
-/* Whole instances before cut ones, then by latency. */
-static int fastest_first(const void *left, const void *right) {
-    const work_instance *a = left;
-    const work_instance *b = right;
-    if (a->cut != b->cut) {
-        return a->cut - b->cut;
-    }
-    if (latency_ns(a) != latency_ns(b)) {
-        return latency_ns(a) < latency_ns(b) ? -1 : 1;
-    }
-    return (a->range > b->range) - (a->range < b->range);
-}
-
-static status draw_median_instance(tally_sheet *sheet, const trace_work *work,
-                                   const work_group *group, failure *why) {
-    work_instance *sorted = malloc(group->count * sizeof *sorted);
-    if (!sorted) {
-        return FAIL_MEMORY(why);
-    }
-    memcpy(sorted, &work->instances.items[group->first], group->count * sizeof *sorted);
-    qsort(sorted, group->count, sizeof *sorted, fastest_first);
-    run_result *result = &sheet->run->results.items[work->index->result_of_label[group->label]];
-    timeline_draw(work, &sorted[(result->whole_instances - 1) / 2], sheet->run, result);
-    free(sorted);
-    return STATUS_OK;
-}
-
-/* The ranges that take the most time in all get a timeline. */
-static status draw_ranges(tally_sheet *sheet, const trace_work *work, failure *why) {
-    for (int drawn = 0; drawn < RANGES_WITH_TIMELINES; drawn++) {
-        const work_group *longest = NULL;
-        double longest_ns = 0;
-        for (size_t i = 0; i < work->groups.count; i++) {
-            const work_group *group = &work->groups.items[i];
-            size_t result = work->index->result_of_label[group->label];
-            double total_ns = 0;
-            for (uint32_t at = group->first; at < group->first + group->count; at++) {
-                const work_instance *instance = &work->instances.items[at];
-                bool has_work = instance->end > instance->first || !work->index->has_kernels;
-                total_ns += instance->cut || !has_work ? 0 : (double)latency_ns(instance);
-            }
-            if (total_ns > longest_ns && sheet->run->results.items[result].timeline.count == 0) {
-                longest = group;
-                longest_ns = total_ns;
-            }
-        }
-        if (longest) {
-            TRY(draw_median_instance(sheet, work, longest, why));
+        if (share_has_group(share, &work->groups.items[i])) {
+            TRY(count_part(sheet, share, &work->groups.items[i], index, why));
         }
     }
-    return STATUS_OK;
-}
-
-static status write_rank(tally_sheet *sheet, int rank, failure *why) {
-    for (size_t i = 0; i < sheet->sums.count; i++) {
-        if (sheet->run->results.items[sheet->sums.items[i].result].rank == rank) {
-            TRY(sums_write(&sheet->sums.items[i], sheet->run, why));
-        }
+    for (size_t i = 0; write && i <= work->groups.count; i++) {
+        const char *range = i == 0 ? NULL : names_string(&index->labels, work->groups.items[i - 1].label);
+        result_sums *sums = find_sums(sheet, share->rank, range, false);
+        TRY(sums ? write_result(sheet, sums, why) : STATUS_OK);
     }
     return STATUS_OK;
 }
@@ -238,27 +142,46 @@ static status count_devices(tally_sheet *sheet, trace_work *work, trace_index *i
     for (size_t i = 0; outcome == STATUS_OK && ranks.distinct.count > 1 && i < ranks.distinct.count;
          i++) {
         work_share share = {work, ranks.of_process, ranks.distinct.items[i]};
-        outcome = count_share(sheet, &share, index, why);
-        if (outcome == STATUS_OK) {
-            outcome = write_rank(sheet, share.rank, why);
-        }
+        outcome = count_share(sheet, &share, true, index, why);
+        sheet->has_ranks = true;
     }
     ranks_free(&ranks);
     return outcome;
 }
 
-static status count_trace(tally_sheet *sheet, trace_work *work, trace_index *index, int rank,
-                          failure *why) {
-    TRY(kernel_book_start_trace(&sheet->kernels, index->trace, why));
-    TRY(count_share(sheet, &(work_share){work, NULL, NO_RANK}, index, why));
-    if (sheet->traces++ == 0 && !sheet->options->variant) {
-        TRY(draw_ranges(sheet, work, why));
+static status describe_subject(tally_sheet *sheet, const trace_index *index, failure *why) {
+    run_record *run = sheet->run;
+    run_subject *subject = run_add_subject(run, sheet->subject);
+    if (!subject) {
+        return FAIL_MEMORY(why);
     }
+    subject->kind = sheet->options->variant ? SUBJECT_SUITE : SUBJECT_WORKLOAD;
+    subject->ranks = index->trace->ranks > subject->ranks ? index->trace->ranks : subject->ranks;
+    if (sheet->traces == 0) {
+        subject->counting = tally_options_spelled(sheet->options, &run->strings);
+    }
+    if (!subject->step && !sheet->options->variant && find_sums(sheet, NO_RANK, USUAL_STEP, false)) {
+        subject->step = USUAL_STEP;
+    }
+    return guesses_add(index, subject->name, run, why);
+}
+
+static status count_trace(tally_sheet *sheet, trace_work *work, const idle_stretches *idle,
+                          trace_index *index, int rank, failure *why) {
+    bool first = sheet->traces == 0;
+    sheet->total_is_written = first;
+    TRY(sums_start_trace(&sheet->book, work, idle, why));
+    TRY(count_share(sheet, &(work_share){work, NULL, NO_RANK}, first || rank == NO_RANK, index, why));
+    if (first && work->known_of_whole & METRIC_BIT(METRIC_LATENCY)) {
+        timeline_draw(work, sheet->run);
+    }
+    TRY(describe_subject(sheet, index, why));
+    sheet->traces++;
     if (rank != NO_RANK) {
-        TRY(count_share(sheet, &(work_share){work, NULL, rank}, index, why));
+        TRY(count_share(sheet, &(work_share){work, NULL, rank}, true, index, why));
+        sheet->has_ranks = true;
     }
-    TRY(write_rank(sheet, rank, why));
-    TRY(diagnose_trace(index, sheet->run, why));
+    TRY(sheet->inspector ? sheet->inspector(index, idle, sheet->run, why) : STATUS_OK);
     return sheet->options->ranks_by_device && rank == NO_RANK
                ? count_devices(sheet, work, index, why)
                : STATUS_OK;
@@ -298,19 +221,24 @@ static status note_troubles(tally_sheet *sheet, const event_trace *trace, int ra
 status tally_add(tally_sheet *sheet, event_trace *trace, int rank, failure *why) {
     trace_index index;
     trace_work work = {0};
+    idle_stretches idle = {0};
     status outcome = index_build(trace, sheet->options, &index, why);
     if (outcome == STATUS_OK) {
         note_used_patterns(sheet, &index);
         outcome = work_build(&index, &work, why);
     }
     if (outcome == STATUS_OK) {
-        outcome = count_trace(sheet, &work, &index, rank, why);
+        outcome = idle_find(&index, &idle, why);
+    }
+    if (outcome == STATUS_OK) {
+        outcome = count_trace(sheet, &work, &idle, &index, rank, why);
     }
     if (outcome == STATUS_OK && work.groups.count > MANY_RANGE_NAMES) {
         run_warn(sheet->run,
                  "ranges have over %d names; --fold joins those that differ by a number",
                  MANY_RANGE_NAMES);
     }
+    ARRAY_FREE(&idle);
     work_free(&work);
     index_free(&index);
     TRY(outcome);
@@ -329,9 +257,15 @@ static void mark_losses(const tally_sheet *sheet, run_result *result) {
 
 status tally_finish(tally_sheet *sheet, failure *why) {
     const tally_options *options = sheet->options;
-    TRY(write_rank(sheet, NO_RANK, why));
     for (size_t i = 0; i < sheet->sums.count; i++) {
-        mark_losses(sheet, &sheet->run->results.items[sheet->sums.items[i].result]);
+        run_result *result = &sheet->run->results.items[sheet->sums.items[i].result];
+        if (result->rank == NO_RANK && !sheet->total_is_written) {
+            TRY(write_result(sheet, &sheet->sums.items[i], why));
+        }
+        mark_losses(sheet, result);
+    }
+    if (sheet->has_ranks) {
+        TRY(skew_find(sheet->run, sheet->sums.items[0].result, why));
     }
     /* Most suites lack any one range, so that is no news. */
     for (size_t i = 0; !options->variant && i < options->folds.count + options->ignores.count;
@@ -348,9 +282,15 @@ status tally_finish(tally_sheet *sheet, failure *why) {
 
 status tally_trace(event_trace *trace, const tally_options *options, run_record *run,
                    failure *why) {
+    return tally_inspected(trace, options, NULL, run, why);
+}
+
+status tally_inspected(event_trace *trace, const tally_options *options, tally_inspector *inspector, run_record *run,
+                   failure *why) {
     tally_sheet *sheet = NULL;
     status outcome = tally_begin(options, run, &sheet, why);
     if (outcome == STATUS_OK) {
+        tally_inspect(sheet, inspector);
         outcome = tally_add(sheet, trace, NO_RANK, why);
     }
     if (outcome == STATUS_OK) {

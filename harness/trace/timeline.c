@@ -2,6 +2,11 @@
  * many equal periods, and the events that start in one period become one span. */
 #include "trace/timeline.h"
 
+#include <math.h>
+
+#include "trace/instance.h"
+
+enum { RANGES_WITH_TIMELINES = 6 };
 enum { LANES = SPAN_MEMSET + 1, NO_LANE = LANES, WIDEST_LANE = 160 };
 
 static const uint32_t lane_budgets[LANES] = {
@@ -25,6 +30,7 @@ typedef struct {
 typedef struct {
     const trace_index *index;
     const work_instance *instance;
+    int64_t length_ns;
     span_lane lanes[LANES];
 } drawing;
 
@@ -63,7 +69,7 @@ static int device_lane(const trace_event *event) {
 
 static merged_span span_of(const drawing *picture, event_id id) {
     const trace_event *event = &picture->index->events[id];
-    int64_t length_ns = picture->instance->finish_ns - picture->instance->start_ns;
+    int64_t length_ns = picture->length_ns;
     int64_t times[] = {event->start_ns - picture->instance->start_ns,
                        event->end_ns - picture->instance->start_ns};
     for (size_t i = 0; i < COUNT_OF(times); i++) {
@@ -153,13 +159,18 @@ static void write_lane(const drawing *picture, span_kind kind, run_record *run,
     }
 }
 
-void timeline_draw(const trace_work *work, const work_instance *instance, run_record *run,
-                   run_result *result) {
-    drawing picture = {.index = work->index, .instance = instance};
+static int64_t latency_ns(const work_share *all, const work_instance *instance) {
+    return instance_times_of(all, instance).finish_ns - instance->start_ns;
+}
+
+static void draw(const work_share *all, const work_instance *instance, run_record *run,
+                 run_result *result) {
+    const trace_work *work = all->work;
+    drawing picture = {work->index, instance, latency_ns(all, instance)};
     for (int kind = 0; kind < LANES; kind++) {
         picture.lanes[kind].covered_until_ns = INT64_MIN;
         picture.lanes[kind].periods_per_ns =
-            lane_budgets[kind] / ((double)(instance->finish_ns - instance->start_ns) + 1);
+            lane_budgets[kind] / ((double)picture.length_ns + 1);
     }
     add_host_events(&picture);
     for (uint32_t i = instance->first; i < instance->end; i++) {
@@ -173,4 +184,40 @@ void timeline_draw(const trace_work *work, const work_instance *instance, run_re
         write_lane(&picture, (span_kind)kind, run, result);
     }
     ARRAY_SORT(&result->timeline, earliest_first);
+}
+
+static void draw_median(const work_share *all, const work_group *group, run_record *run) {
+    const trace_work *work = all->work;
+    run_result *result = &run->results.items[work->index->result_of_label[group->label]];
+    const result_metric *latency = result_find_metric(result, metric_table[METRIC_LATENCY].name);
+    work_instance nearest = {0};
+    double least_ns = INFINITY;
+    for (uint32_t i = 0; latency && least_ns > 0 && i < group->count; i++) {
+        work_instance instance = work_instance_of(work, work->ranges.items[group->first + i]);
+        double off_ns = fabs((double)latency_ns(all, &instance) - latency->median);
+        if (!instance.cut && off_ns < least_ns) {
+            nearest = instance;
+            least_ns = off_ns;
+        }
+    }
+    if (isfinite(least_ns)) {
+        draw(all, &nearest, run, result);
+    }
+}
+
+void timeline_draw(trace_work *work, run_record *run) {
+    work_share all = {work, NULL, NO_RANK};
+    work_instance whole = instance_of_whole(&all);
+    draw(&all, &whole, run, &run->results.items[work->index->whole_result]);
+    for (int drawn = 0; work->index->variant == NO_EVENT && drawn < RANGES_WITH_TIMELINES; drawn++) {
+        work_group *longest = NULL;
+        for (size_t i = 0; i < work->groups.count; i++) {
+            work_group *group = &work->groups.items[i];
+            longest = group->drawn_ns > (longest ? longest->drawn_ns : 0) ? group : longest;
+        }
+        if (longest) {
+            draw_median(&all, longest, run);
+            longest->drawn_ns = 0;
+        }
+    }
 }

@@ -4,8 +4,9 @@
 
 #include "trace/work.h"
 
-/* The instance must have been counted. A lack of memory is left for run_check_memory(). */
-void timeline_draw(const trace_work *work, const work_instance *instance, run_record *run,
-                   run_result *result);
+/* Draws the whole and, unless it is a variant, the median instance of the ranges that take the most
+ * time in all. The work must have been counted into the results that the index points at. A lack of
+ * memory is left for run_check_memory(). */
+void timeline_draw(trace_work *work, run_record *run);
 
 #endif

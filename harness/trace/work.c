@@ -9,84 +9,122 @@ enum {
     SMALL_EFFORT = 50 * 1000 * 1000,
 };
 
-/* What only the building needs. */
-typedef struct {
-    trace_work *work;
-    const trace_index *index;
-    uint32_t scope_count;     /* one more scope follows, for work with no launch */
-    uint32_t *scope_starts;   /* into the items */
-    int64_t *unrecorded_ns;   /* by scope: see find_unrecorded_tails() */
-    uint32_t *group_of_label; /* plus one */
-} work_builder;
-
-typedef ARRAY(uint64_t) key_array;
-
-static uint32_t scope_of(const work_builder *builder, event_id anchor) {
-    return anchor == NO_EVENT ? builder->scope_count : index_scope(builder->index, anchor);
+static work_scope *scope_of(const trace_work *work, event_id event) {
+    const trace_index *index = work->index;
+    event_id anchor = index_anchor(index, event);
+    return &work->scopes.items[anchor == NO_EVENT ? work->scopes.count - index->process_count +
+                                                        index_process(index, event)
+                                                  : index_scope(index, anchor)];
 }
 
-/* Each key holds an anchor over its event. */
-static status gather_keys(work_builder *builder, key_array *keys, failure *why) {
-    const trace_index *index = builder->index;
-    for (event_id id = 0; id < index->count; id++) {
-        if (index->facts[id].flags & FACT_OUTSIDE ||
-            (figures_of_event(index, id) == 0 && !event_is_device_work(&index->events[id]))) {
-            continue;
-        }
-        event_id anchor = index_anchor(index, id);
-        if (!ARRAY_APPEND(keys, (uint64_t)anchor << 32 | id)) {
+/* Where it was launched or, if the trace does not say, where it ran. */
+static event_id place_of(const trace_index *index, event_id event) {
+    event_id anchor = index_anchor(index, event);
+    return anchor == NO_EVENT ? event : anchor;
+}
+
+static status make_scopes(trace_work *work, failure *why) {
+    const trace_index *index = work->index;
+    bool by_thread = index->options->same_thread;
+    uint32_t placed = by_thread ? (uint32_t)index->trace->tracks.count : index->process_count;
+    for (uint32_t i = 0; i < placed + index->process_count; i++) {
+        uint32_t process = i >= placed ? i - placed : by_thread ? index->process_of_track[i] : i;
+        work_scope scope = {.process = process, .unrecorded_ns = INT64_MAX};
+        if (!ARRAY_APPEND(&work->scopes, scope)) {
             return FAIL_MEMORY(why);
         }
-        builder->scope_starts[scope_of(builder, anchor) + 2]++;
     }
-    return sort_by_upper_half(keys->items, keys->count, why);
-}
-
-static status place_items(work_builder *builder, const key_array *keys, failure *why) {
-    trace_work *work = builder->work;
-    if (!ARRAY_RESERVE(&work->items, keys->count)) {
-        return FAIL_MEMORY(why);
-    }
-    /* The counts lie two places up, so that filling leaves each scope's start in its own place. */
-    uint32_t *starts = builder->scope_starts;
-    for (uint32_t scope = 0; scope <= builder->scope_count; scope++) {
-        starts[scope + 2] += starts[scope + 1];
-    }
-    for (size_t i = 0; i < keys->count; i++) {
-        event_id event = (event_id)keys->items[i];
-        event_id anchor = (event_id)(keys->items[i] >> 32);
-        work->items.items[starts[scope_of(builder, anchor) + 1]++] =
-            (work_item){event, anchor, NO_EVENT, figures_of_event(builder->index, event), 0};
-    }
-    work->items.count = keys->count;
     return STATUS_OK;
 }
 
-/* A trace that stops while the device is still busy ends with launches that have no record. */
-static void find_unrecorded_tails(work_builder *builder) {
-    const trace_index *index = builder->index;
-    for (uint32_t scope = 0; scope < builder->scope_count; scope++) {
-        builder->unrecorded_ns[scope] = INT64_MAX;
+typedef ARRAY(uint64_t) key_array;
+
+/* Each key holds a place over its event. Each scope's `end` gets the number of its items. */
+static status gather_keys(trace_work *work, key_array *keys, event_id *behind, failure *why) {
+    const trace_index *index = work->index;
+    event_id *latest = calloc(index->trace->tracks.count + 1, sizeof *latest); /* plus one */
+    bool fits = latest != NULL;
+    for (event_id id = 0; fits && id < index->count; id++) {
+        const trace_event *event = &index->events[id];
+        if (event->kind == EVENT_MEMORY) {
+            fits = ARRAY_APPEND(&work->memory, (uint64_t)index_process(index, id) << 32 | id);
+        } else if (event_is_device_work(event)) {
+            behind[id] = latest[event->track] - 1;
+            latest[event->track] = id + 1;
+        }
+        if (!(index->facts[id].flags & FACT_OUTSIDE) &&
+            (event_is_device_work(event) || amounts_of_event(index, id) & work->known_of_whole)) {
+            fits = fits && ARRAY_APPEND(keys, (uint64_t)place_of(index, id) << 32 | id);
+            scope_of(work, id)->end++;
+        }
     }
-    for (event_id id = 0; index->has_kernels && id < index->count; id++) {
+    free(latest);
+    if (!fits) {
+        return FAIL_MEMORY(why);
+    }
+    TRY(sort_by_upper_half(work->memory.items, work->memory.count, why));
+    return sort_by_upper_half(keys->items, keys->count, why);
+}
+
+static status place_items(trace_work *work, const key_array *keys, const event_id *behind,
+                          failure *why) {
+    if (!ARRAY_RESERVE(&work->items, keys->count)) {
+        return FAIL_MEMORY(why);
+    }
+    for (size_t i = 0; i < work->scopes.count; i++) {
+        work_scope *scope = &work->scopes.items[i];
+        scope->first = (uint32_t)work->items.count;
+        work->items.count += scope->end;
+        scope->end = scope->first;
+    }
+    const trace_index *index = work->index;
+    for (size_t i = 0; i < keys->count; i++) {
+        event_id event = (event_id)keys->items[i];
+        work->items.items[scope_of(work, event)->end++] = (work_item){
+            .metrics = amounts_of_event(index, event) & work->known_of_whole,
+            .event = event,
+            .ignored_by = NO_EVENT,
+            .behind = index_runs_on_device(index, event) ? behind[event] : NO_EVENT,
+        };
+    }
+    return STATUS_OK;
+}
+
+static status make_items(trace_work *work, failure *why) {
+    key_array keys = {0};
+    event_id *behind = calloc((size_t)work->index->count + 1, sizeof *behind);
+    status outcome = behind ? gather_keys(work, &keys, behind, why) : FAIL_MEMORY(why);
+    if (outcome == STATUS_OK) {
+        outcome = place_items(work, &keys, behind, why);
+    }
+    ARRAY_FREE(&keys);
+    free(behind);
+    return outcome;
+}
+
+/* A trace that stops while the device is still busy ends with launches that have no record. */
+static void find_unrecorded_tails(trace_work *work) {
+    const trace_index *index = work->index;
+    bool can_stop_early = index->has_kernels && !(index->trace->sees & TRACE_SEES_DRY_RUN);
+    for (event_id id = 0; can_stop_early && id < index->count; id++) {
         const event_facts *facts = &index->facts[id];
         /* After a wait the device has caught up: launches with no record were only captured. */
         if (facts->flags & FACT_LAUNCHED || facts->classes & CLASS_WAIT) {
-            builder->unrecorded_ns[index_scope(index, id)] = INT64_MAX;
+            scope_of(work, id)->unrecorded_ns = INT64_MAX;
         } else if (facts->classes & CLASS_LAUNCH &&
                    !(facts->flags & (FACT_ENQUEUED | FACT_REPEAT))) {
-            int64_t *first_ns = &builder->unrecorded_ns[index_scope(index, id)];
+            int64_t *first_ns = &scope_of(work, id)->unrecorded_ns;
             *first_ns = *first_ns == INT64_MAX ? index->events[id].start_ns : *first_ns;
         }
     }
 }
 
-static uint32_t first_item_from(const work_builder *builder, uint32_t scope, int64_t time_ns) {
-    uint32_t low = builder->scope_starts[scope];
-    uint32_t high = builder->scope_starts[scope + 1];
-    while (low < high) {
+uint32_t work_first_from(const trace_work *work, const work_scope *scope, int64_t time_ns) {
+    const trace_index *index = work->index;
+    uint32_t low = scope->first;
+    for (uint32_t high = scope->end; low < high;) {
         uint32_t middle = low + (high - low) / 2;
-        if (builder->index->events[builder->work->items.items[middle].anchor].start_ns < time_ns) {
+        if (index->events[place_of(index, work->items.items[middle].event)].start_ns < time_ns) {
             low = middle + 1;
         } else {
             high = middle;
@@ -95,22 +133,20 @@ static uint32_t first_item_from(const work_builder *builder, uint32_t scope, int
     return low;
 }
 
-static work_instance make_instance(const work_builder *builder, event_id id) {
-    const trace_index *index = builder->index;
-    const trace_event *range = &index->events[id];
-    const time_window *window = &index->windows[index_process(index, id)];
-    uint32_t scope = index_scope(index, id);
+work_instance work_instance_of(const trace_work *work, event_id range) {
+    const trace_index *index = work->index;
+    const trace_event *event = &index->events[range];
+    const work_scope *scope = &work->scopes.items[index_scope(index, range)];
+    const time_window *window = &index->windows[scope->process];
     work_instance instance = {
-        .range = id,
-        .process = index_process(index, id),
-        .first = first_item_from(builder, scope, range->start_ns),
-        .end = first_item_from(builder, scope, range->end_ns),
-        .start_ns = range->start_ns > window->from_ns ? range->start_ns : window->from_ns,
-        .end_ns = range->end_ns < window->to_ns ? range->end_ns : window->to_ns,
+        .range = range,
+        .first = work_first_from(work, scope, event->start_ns),
+        .end = work_first_from(work, scope, event->end_ns),
+        .start_ns = event->start_ns > window->from_ns ? event->start_ns : window->from_ns,
+        .end_ns = event->end_ns < window->to_ns ? event->end_ns : window->to_ns,
     };
-    instance.cut = range->flags & EVENT_CUT || instance.start_ns != range->start_ns ||
-                   instance.end_ns != range->end_ns ||
-                   range->end_ns > builder->unrecorded_ns[scope];
+    instance.cut = event->flags & EVENT_CUT || instance.start_ns != event->start_ns ||
+                   instance.end_ns != event->end_ns || event->end_ns > scope->unrecorded_ns;
     return instance;
 }
 
@@ -118,14 +154,14 @@ static bool is_instance(const trace_index *index, event_id id) {
     return index->events[id].kind == EVENT_RANGE && !(index->facts[id].flags & FACT_OUTSIDE);
 }
 
-static status form_groups(work_builder *builder, failure *why) {
-    trace_work *work = builder->work;
-    for (event_id id = 0; id < builder->index->count; id++) {
-        if (!is_instance(builder->index, id)) {
+/* `group_of_label` gets positions plus one. */
+static status form_groups(trace_work *work, uint32_t *group_of_label, failure *why) {
+    for (event_id id = 0; id < work->index->count; id++) {
+        if (!is_instance(work->index, id)) {
             continue;
         }
-        work_group fresh = {.label = index_label(builder->index, id)};
-        uint32_t *number = &builder->group_of_label[fresh.label];
+        work_group fresh = {.label = index_label(work->index, id)};
+        uint32_t *number = &group_of_label[fresh.label];
         if (*number == 0) {
             if (!ARRAY_APPEND(&work->groups, fresh)) {
                 return FAIL_MEMORY(why);
@@ -146,25 +182,23 @@ static status form_groups(work_builder *builder, failure *why) {
         total += group->count;
         group->count = 0;
     }
-    if (!ARRAY_RESERVE(&work->instances, total)) {
+    if (!ARRAY_RESERVE(&work->ranges, total)) {
         return FAIL_MEMORY(why);
     }
-    work->instances.count = total;
+    work->ranges.count = total;
     return STATUS_OK;
 }
 
-static status fill_groups(work_builder *builder, failure *why) {
-    trace_work *work = builder->work;
-    const trace_index *index = builder->index;
+static status fill_groups(trace_work *work, const uint32_t *group_of_label, failure *why) {
+    const trace_index *index = work->index;
     uint64_t effort = 0;
     for (event_id id = 0; id < index->count; id++) {
         if (!is_instance(index, id)) {
             continue;
         }
-        work_instance instance = make_instance(builder, id);
-        work_group *group =
-            &work->groups.items[builder->group_of_label[index_label(index, id)] - 1];
-        work->instances.items[group->first + group->count++] = instance;
+        work_group *group = &work->groups.items[group_of_label[index_label(index, id)] - 1];
+        work->ranges.items[group->first + group->count++] = id;
+        work_instance instance = work_instance_of(work, id);
         effort += instance.end - instance.first;
         if (effort > SMALL_EFFORT && effort / MOST_MEAN_DEPTH > work->items.count) {
             return FAIL(why, STATUS_BAD_INPUT, "the trace's work lies more than %d ranges deep",
@@ -178,41 +212,29 @@ static status fill_groups(work_builder *builder, failure *why) {
     return STATUS_OK;
 }
 
-static status build(work_builder *builder, failure *why) {
-    key_array keys = {0};
-    status outcome = gather_keys(builder, &keys, why);
-    if (outcome == STATUS_OK) {
-        outcome = place_items(builder, &keys, why);
-    }
-    ARRAY_FREE(&keys);
-    TRY(outcome);
-    find_unrecorded_tails(builder);
-    TRY(form_groups(builder, why));
-    return fill_groups(builder, why);
-}
-
 status work_build(const trace_index *index, trace_work *work, failure *why) {
-    *work = (trace_work){.index = index};
-    size_t scopes = index->options->same_thread ? index->trace->tracks.count : index->process_count;
-    work_builder builder = {
-        .work = work,
-        .index = index,
-        .scope_count = (uint32_t)scopes,
-        .scope_starts = calloc(scopes + 3, sizeof *builder.scope_starts),
-        .unrecorded_ns = calloc(scopes + 1, sizeof *builder.unrecorded_ns),
-        .group_of_label = calloc(names_limit(&index->labels), sizeof *builder.group_of_label),
-    };
-    status outcome = builder.scope_starts && builder.unrecorded_ns && builder.group_of_label
-                         ? build(&builder, why)
-                         : FAIL_MEMORY(why);
-    free(builder.scope_starts);
-    free(builder.unrecorded_ns);
-    free(builder.group_of_label);
+    *work = (trace_work){.index = index,
+                         .known_of_whole = amounts_known(index, false),
+                         .known_of_range = amounts_known(index, true)};
+    TRY(make_scopes(work, why));
+    TRY(make_items(work, why));
+    if (work->memory.count == 0 && !(index->trace->sees & TRACE_SEES_DRY_RUN)) {
+        work->known_of_whole &= ~METRIC_BIT(METRIC_PEAK_MEMORY);
+    }
+    find_unrecorded_tails(work);
+    uint32_t *group_of_label = calloc(names_limit(&index->labels), sizeof *group_of_label);
+    status outcome = group_of_label ? form_groups(work, group_of_label, why) : FAIL_MEMORY(why);
+    if (outcome == STATUS_OK) {
+        outcome = fill_groups(work, group_of_label, why);
+    }
+    free(group_of_label);
     return outcome;
 }
 
 void work_free(trace_work *work) {
     ARRAY_FREE(&work->items);
-    ARRAY_FREE(&work->instances);
+    ARRAY_FREE(&work->scopes);
+    ARRAY_FREE(&work->ranges);
     ARRAY_FREE(&work->groups);
+    ARRAY_FREE(&work->memory);
 }

@@ -1,6 +1,6 @@
 #include "base/random.h"
 #include "tests/support/unit.h"
-#include "trace/index.h"
+#include "trace/tally.h"
 
 static failure why;
 

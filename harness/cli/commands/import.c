@@ -10,22 +10,22 @@ static const cli_option options[] = {
 };
 
 typedef struct {
-    cli_tracing tracing;
+    trace_counter counter;
     run_record run;
     string_array higher_is_better;
 } import_state;
 
-static status count_trace(void *context, const trace_part *part, event_trace *trace, failure *why) {
+static status take_trace(void *context, const trace_part *part, event_trace *trace, failure *why) {
     import_state *state = context;
-    return cli_tracing_add(&state->tracing, part, trace, &state->run, why);
+    return count_add(&state->counter, part, trace, &state->run, why);
 }
 
 static status import_and_store(const cli_args *args, import_state *state, failure *why) {
     const char *name = cli_value(args, "name");
     if (name) {
-        TRY(cli_check_workload_name(name, why));
+        TRY(count_check_name(name, why));
     }
-    TRY(cli_tracing_begin(args, &state->tracing, why));
+    TRY(cli_tracing_begin(args, &state->counter, why));
     const char *measure;
     for (size_t i = 0; (measure = cli_value_at(args, "higher-is-better", i)) != NULL; i++) {
         if (!ARRAY_APPEND(&state->higher_is_better, measure)) {
@@ -35,18 +35,18 @@ static status import_and_store(const cli_args *args, import_state *state, failur
     TRY(cli_begin_run(args, "import", &state->run, why));
     import_request request = {.paths = &args->operands,
                               .name = name,
-                              .options = &state->tracing.options,
-                              .options_given = state->tracing.options_given,
+                              .options = &state->counter.options,
+                              .options_given = state->counter.options_given,
                               .higher_is_better = &state->higher_is_better,
-                              .take = count_trace,
+                              .take = take_trace,
                               .context = state};
     TRY(import_files(&request, &state->run, why));
-    if (!state->run.traced && (state->tracing.options_given || state->tracing.writer)) {
+    if (!state->run.traced && (state->counter.options_given || state->counter.writer)) {
         return FAIL(why, STATUS_BAD_INPUT,
                     "--threads, --skip, --fold, --ignore and --trace-out need a trace, and these "
                     "are finished results");
     }
-    TRY(cli_tracing_finish(&state->tracing, why));
+    TRY(count_finish(&state->counter, why));
     TRY(cli_store_run(args, &state->run, why));
     return cli_print_run(args, &state->run, why);
 }
@@ -54,7 +54,7 @@ static status import_and_store(const cli_args *args, import_state *state, failur
 static status run_import(cli_args *args, failure *why) {
     import_state state = {0};
     status outcome = import_and_store(args, &state, why);
-    cli_tracing_free(&state.tracing);
+    count_free(&state.counter);
     run_free(&state.run);
     ARRAY_FREE(&state.higher_is_better);
     return outcome;
