@@ -25,8 +25,14 @@ status builder_shapes(trace_builder *builder, const char *bytes, size_t length, 
                       failure *why);
 status builder_track(trace_builder *builder, trace_track track, uint32_t *index, failure *why);
 
+status builder_grow(trace_builder *builder, failure *why);
+
 static inline status builder_add(trace_builder *builder, const trace_event *event, failure *why) {
-    return ARRAY_APPEND(&builder->trace.events, *event) ? STATUS_OK : FAIL_MEMORY(why);
+    if (builder->trace.events.count == builder->trace.events.capacity) {
+        TRY(builder_grow(builder, why));
+    }
+    builder->trace.events.items[builder->trace.events.count++] = *event;
+    return STATUS_OK;
 }
 
 /* Gives device work of UNKNOWN_PROCESS the process of its launch. */

@@ -34,18 +34,22 @@ static int against_operator(const void *key, const void *item) {
     return call->start_ns < op->start_ns ? 1 : call->start_ns > op->end_ns ? -1 : 0;
 }
 
-/* The profiler's closing wait may get through again, so that call does not end the tail. */
-static int64_t last_call_ns(const event_trace *trace) {
+/* The profiler's closing wait may get through again, so that call does not end the tail.
+ * INT64_MIN when no operator follows a call. */
+static int64_t find_tail(const event_trace *trace) {
     static const char closing[] = "cudaDeviceSynchronize";
     name_id wait = names_find(&trace->names, closing, strlen(closing));
     int64_t last_ns = INT64_MIN;
+    int64_t last_op_ns = INT64_MIN;
     for (size_t i = 0; i < trace->events.count; i++) {
         const trace_event *event = &trace->events.items[i];
         if (event->kind == EVENT_API && event->name != wait && event->start_ns > last_ns) {
             last_ns = event->start_ns;
+        } else if (event->kind == EVENT_HOST_OP && event->start_ns > last_op_ns) {
+            last_op_ns = event->start_ns;
         }
     }
-    return last_ns;
+    return last_op_ns > last_ns ? last_ns : INT64_MIN;
 }
 
 static bool learn_habits(const event_trace *trace, int64_t tail_ns, operator_habit *habits) {
@@ -70,7 +74,7 @@ static bool learn_habits(const event_trace *trace, int64_t tail_ns, operator_hab
 }
 
 status overflow_find(const event_trace *trace, bool *found, failure *why) {
-    int64_t tail_ns = last_call_ns(trace);
+    int64_t tail_ns = find_tail(trace);
     if (tail_ns == INT64_MIN) {
         return STATUS_OK;
     }

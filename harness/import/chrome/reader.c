@@ -23,9 +23,31 @@ bool reader_times(chrome_reader *reader, const event_fields *fields, trace_event
     return true;
 }
 
+static recent_name *recent_slot(chrome_reader *reader, json_slice string) {
+    size_t third = string.length / 3;
+    size_t last = string.length > sizeof(uint64_t) ? string.length - sizeof(uint64_t) : 0;
+    uint64_t key = string.length +
+                   json_slice_word((json_slice){string.start + last, string.length - last}) +
+                   3 * json_slice_word((json_slice){string.start + third, string.length - third});
+    return &reader->recent_names[key * 0x9e3779b97f4a7c15 >> (64 - RECENT_NAME_BITS)];
+}
+
 status reader_name(chrome_reader *reader, json_slice string, name_id *name, failure *why) {
+    /* A written trace's parts each have names of their own. */
+    recent_name *recent =
+        string.length > 0 && !reader->native.open ? recent_slot(reader, string) : NULL;
+    if (recent && recent->length == string.length &&
+        memcmp(recent->string, string.start, string.length) == 0) {
+        *name = recent->name;
+        return STATUS_OK;
+    }
     if (string.length == 0 || json_find_string_stop(string.start) >= string.start + string.length) {
-        return builder_name(&reader->builder, string.start, string.length, name, why);
+        TRY(builder_name(&reader->builder, string.start, string.length, name, why));
+        if (recent) {
+            *recent = (recent_name){names_string(&reader->builder.trace.names, *name),
+                                    (uint32_t)string.length, *name};
+        }
+        return STATUS_OK;
     }
     text_clear(&reader->scratch);
     json_slice_decode(string, &reader->scratch);

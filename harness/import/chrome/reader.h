@@ -33,12 +33,23 @@ typedef struct {
     uint32_t track;
 } last_thread;
 
+/* A name that needed no decoding. Most are long and come again, so they are found by a few of their
+ * bytes and not hashed whole. */
+typedef struct {
+    const char *string; /* in the trace's names */
+    uint32_t length;
+    name_id name;
+} recent_name;
+
+enum { RECENT_NAME_BITS = 10 };
+
 typedef struct {
     import_job *job;
     trace_builder builder;
     pool strings;
     text scratch;
     last_thread last;
+    recent_name recent_names[1 << RECENT_NAME_BITS];
     uint64_t spans;      /* events of phase X, whether they were of use or not */
     uint64_t unreadable; /* those among them with a field missing or out of range */
     kineto_state kineto;
