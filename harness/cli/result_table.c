@@ -2,11 +2,9 @@
 
 #include <math.h>
 
-#include "cli/run_text.h"
 #include "cli/table.h"
-#include "result/metric.h"
 
-enum { GAP = 2, WIDEST_NAME = 40, WIDTH_OFF_TERMINAL = 160 };
+enum { GAP = 2, WIDEST_NAME = 40, DEEPEST_INDENT = 6, WIDTH_OFF_TERMINAL = 160 };
 
 /* What a brief table shows beside the latency, under headings short enough for one window. */
 static const struct {
@@ -16,13 +14,20 @@ static const struct {
     {"kernel_time_ns", "kernel time"},
     {"kernels", "kernels"},
     {"graph_launches", "graphs"},
+    {"library_calls", "library"},
+    {"flops", "FLOPs"},
+    {"collectives", "collectives"},
     {"d2h_copies", "d2h"},
     {"h2d_copies", "h2d"},
     {"d2d_copies", "d2d"},
     {"host_syncs", "syncs"},
     {"sync_ops", "sync ops"},
+    {"unknown_reads", "unknown reads"},
+    {"compiled_regions", "compiled"},
+    {"compilations", "compiles"},
     {"slow_conv_fallbacks", "slow convs"},
     {"layout_transposes", "transposes"},
+    {"channels_first_convs", "NCHW convs"},
     {"model_nodes", "nodes"},
     {"cpu_fallback_nodes", "on host"},
     {"peak_memory_bytes", "peak memory"},
@@ -37,7 +42,9 @@ typedef struct {
 
 typedef struct {
     const run_record *run;
-    const result_rows *rows;
+    const outline_row *rows;
+    size_t count;
+    int depth; /* of the row whose cell is being made */
     pool memory;
     ARRAY(result_column) columns;
     bool has_totals; /* some cell is a total, as no instance was whole */
@@ -47,22 +54,19 @@ typedef struct {
 typedef table_cell cell_maker(result_grid *grid, const run_result *result, const char *metric,
                               bool *informative);
 
-static size_t characters_in(const char *string) {
-    size_t count = 0;
-    for (; *string; string++) {
-        count += ((unsigned char)*string & 0xc0) != 0x80;
-    }
-    return count;
+text_tone cli_verdict_tone(paired_verdict verdict) {
+    return verdict == PAIRED_FASTER ? TONE_GOOD : verdict == PAIRED_SLOWER ? TONE_BAD : TONE_PLAIN;
 }
 
 static void add_column(result_grid *grid, const char *heading, table_alignment alignment,
                        cell_maker *make, const char *metric) {
     result_column column = {heading, alignment,
-                            pool_alloc(&grid->memory, grid->rows->count, sizeof(table_cell)),
+                            pool_alloc(&grid->memory, grid->count, sizeof(table_cell)),
                             characters_in(heading)};
     bool informative = false;
-    for (size_t i = 0; column.cells && i < grid->rows->count; i++) {
-        column.cells[i] = make(grid, grid->rows->items[i], metric, &informative);
+    for (size_t i = 0; column.cells && i < grid->count; i++) {
+        grid->depth = grid->rows[i].depth;
+        column.cells[i] = make(grid, grid->rows[i].result, metric, &informative);
         size_t width = column.cells[i].string ? characters_in(column.cells[i].string) : 0;
         column.width = width > column.width ? width : column.width;
     }
@@ -82,7 +86,7 @@ static table_cell name_cell(result_grid *grid, const run_result *result, const c
         rest += strlen(result->subject);
         rest += !whole && *rest == '/';
     }
-    table_cell cell = {pool_format(&grid->memory, "%s%s", whole ? "(all)" : "", rest),
+    table_cell cell = {pool_format(&grid->memory, "%*s%s%s", GAP * (grid->depth < DEEPEST_INDENT ? grid->depth : DEEPEST_INDENT), "", whole ? "(all)" : "", rest),
                        result->state == RESULT_OK ? TONE_PLAIN : TONE_WARNING};
     text_free(&title);
     *informative = true;
@@ -151,7 +155,7 @@ static const char *latency_heading(const run_record *run) {
 }
 
 static void add_columns(result_grid *grid, bool every_metric) {
-    bool is_suite = grid->rows->items[0]->variant != NULL;
+    bool is_suite = grid->rows[0].result->variant != NULL;
     bool on_cpu = string_equal(grid->run->device_kind, "cpu");
     add_column(grid, is_suite ? "variant" : "range", ALIGN_LEFT, name_cell, NULL);
     add_column(grid, "instances", ALIGN_RIGHT, instances_cell, NULL);
@@ -161,6 +165,9 @@ static void add_columns(result_grid *grid, bool every_metric) {
         if (!string_equal(metric->name, "latency_ns")) {
             add_column(grid, metric->name, ALIGN_RIGHT, any_metric_cell, metric->name);
         }
+    }
+    if (!every_metric && !result_find_metric(grid->rows[0].result, "kernels")) {
+        add_column(grid, "operators", ALIGN_RIGHT, metric_cell, "operators");
     }
     for (size_t i = 0; !every_metric && i < COUNT_OF(brief_columns); i++) {
         const char *metric = brief_columns[i].metric;
@@ -180,7 +187,7 @@ static status print_columns(const result_grid *grid, size_t first, size_t end, f
     for (size_t at = 0; at < end; at = at ? at + 1 : first) {
         table_add_column(&table, columns[at].heading, columns[at].alignment);
     }
-    for (size_t row = 0; row < grid->rows->count; row++) {
+    for (size_t row = 0; row < grid->count; row++) {
         for (size_t at = 0; at < end; at = at ? at + 1 : first) {
             table_add(&table, columns[at].cells[row].tone, "%s", columns[at].cells[row].string);
         }
@@ -209,12 +216,12 @@ static status print_grid(const result_grid *grid, failure *why) {
     return STATUS_OK;
 }
 
-status cli_print_result_table(const run_record *run, const result_rows *rows, bool every_metric,
+status cli_print_result_table(const run_record *run, const run_outline *outline, bool every_metric,
                               failure *why) {
-    if (rows->count == 0) {
+    if (outline->rows.count == 0) {
         return STATUS_OK;
     }
-    result_grid grid = {run, rows};
+    result_grid grid = {run, outline->rows.items, outline->rows.count};
     add_columns(&grid, every_metric);
     status outcome = grid.memory.exhausted || grid.columns.count == 0 ? FAIL_MEMORY(why)
                                                                       : print_grid(&grid, why);

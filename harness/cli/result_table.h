@@ -2,13 +2,13 @@
 #ifndef KGATE_CLI_RESULT_TABLE_H
 #define KGATE_CLI_RESULT_TABLE_H
 
-#include "result/run.h"
-
-typedef ARRAY(const run_result *) result_rows;
+#include "cli/terminal.h"
+#include "result/outline.h"
 
 /* Columns that hold only zeros are left out, unless `every_metric`. Those that do not fit the
  * window go on in a second table. */
-status cli_print_result_table(const run_record *run, const result_rows *rows, bool every_metric,
+status cli_print_result_table(const run_record *run, const run_outline *outline, bool every_metric,
                               failure *why);
+text_tone cli_verdict_tone(paired_verdict verdict);
 
 #endif

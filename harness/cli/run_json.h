@@ -3,6 +3,7 @@
 #define KGATE_CLI_RUN_JSON_H
 
 #include "base/json.h"
+#include "result/rows.h"
 #include "store/listing.h"
 
 typedef struct {
@@ -23,5 +24,6 @@ json_t *cli_strings_json(const string_array *strings);
 json_t *cli_comparison_json(const paired_comparison *comparison);
 /* An object with a kernel's `name`, demangled, and its `short_name`. */
 json_t *cli_kernel_json(const char *name);
+json_t *cli_row_json(const work_row *row, work_grouping by);
 
 #endif

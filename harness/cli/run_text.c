@@ -1,14 +1,11 @@
 #include "cli/run_text.h"
 
-#include <math.h>
 #include <stdio.h>
 
 #include "base/timestamp.h"
-#include "cli/result_table.h"
 #include "cli/table.h"
-#include "result/metric.h"
 
-enum { MOST_RANGES = 25, MOST_RANKS = 16 };
+enum { MOST_READS = 10 };
 
 short_text cli_short_commit(const char *commit) {
     short_text out;
@@ -16,10 +13,6 @@ short_text cli_short_commit(const char *commit) {
     bool is_hash = strspn(commit, "0123456789abcdef") == strlen(commit);
     snprintf(out.string, sizeof out.string, "%.*s", is_hash ? 10 : 40, commit);
     return out;
-}
-
-text_tone cli_verdict_tone(paired_verdict verdict) {
-    return verdict == PAIRED_FASTER ? TONE_GOOD : verdict == PAIRED_SLOWER ? TONE_BAD : TONE_PLAIN;
 }
 
 static void print_part(const char *prefix, const char *value) {
@@ -37,6 +30,8 @@ void cli_print_run_heading(const char *prefix, const run_record *run) {
     }
     if (string_equal(run->device_kind, "unknown")) {
         print_part("", run->device_name);
+    } else if (string_equal(run->device_kind, "dry")) {
+        print_part("dry run as ", run->device_name ? run->device_name : "a GPU");
     } else {
         terminal_print(TONE_PLAIN, " · %s%s%s", run->device_kind, run->device_name ? " " : "",
                        run->device_name ? run->device_name : "");
@@ -49,55 +44,12 @@ void cli_print_run_heading(const char *prefix, const run_record *run) {
     terminal_line(TONE_BAD, "%s", run->complete ? "" : " · incomplete");
 }
 
-static double time_covered(const run_result *result) {
-    const result_metric *latency = result_find_metric(result, "latency_ns");
-    return latency && isfinite(latency->value) ? latency->value * (double)result->instances : 0;
-}
-
-static int longest_first(const void *left, const void *right) {
-    const run_result *a = *(const run_result *const *)left;
-    const run_result *b = *(const run_result *const *)right;
-    if (!a->range != !b->range) {
-        return a->range ? 1 : -1;
-    }
-    double difference = a->range ? time_covered(b) - time_covered(a) : 0;
-    return difference != 0 ? (difference > 0) - (difference < 0) : (a > b) - (a < b);
-}
-
-static bool in_brief_view(const run_result *result) {
-    return !result->range ? result->rank < MOST_RANKS : !result->variant && result->rank == NO_RANK;
-}
-
-/* Gives the number of the subject's results that are left out. */
-static size_t choose_rows(const run_record *run, const char *subject, run_text_view view,
-                          result_rows *rows, bool *exhausted) {
-    size_t total = 0;
-    size_t ranges = 0;
-    bool brief = !view.everything && !view.match;
-    for (size_t i = 0; i < run->results.count; i++) {
-        const run_result *result = &run->results.items[i];
-        if (string_equal(result->subject, subject) &&
-            (!view.match || glob_match_levels(view.match, result->name))) {
-            total++;
-            if (!brief || in_brief_view(result)) {
-                *exhausted |= !ARRAY_APPEND(rows, result);
-                ranges += result->range != NULL;
-            }
-        }
-    }
-    if (rows->count > 0 && !rows->items[0]->variant) {
-        ARRAY_SORT(rows, longest_first);
-        rows->count -= brief && ranges > MOST_RANGES ? ranges - MOST_RANGES : 0;
-    }
-    return total - rows->count;
-}
-
 /* Figures from other tools' files, which have no column. */
-static status print_other_metrics(const run_record *run, const result_rows *rows, failure *why) {
+static status print_other_metrics(const run_record *run, const run_outline *outline, failure *why) {
     text_table table = {0};
     text title = {0};
-    for (size_t i = 0; i < rows->count; i++) {
-        const run_result *result = rows->items[i];
+    for (size_t i = 0; i < outline->rows.count; i++) {
+        const run_result *result = outline->rows.items[i].result;
         text_clear(&title);
         result_append_title(run, result, &title);
         for (size_t m = 0; m < result->metrics.count; m++) {
@@ -123,10 +75,10 @@ static status print_other_metrics(const run_record *run, const result_rows *rows
 }
 
 /* A range that merely shares its whole's trouble is not listed again. */
-static void print_troubles(const run_record *run, const result_rows *rows) {
+static void print_troubles(const run_record *run, const run_outline *outline) {
     const char *last = NULL;
-    for (size_t i = 0; i < rows->count; i++) {
-        const run_result *result = rows->items[i];
+    for (size_t i = 0; i < outline->rows.count; i++) {
+        const run_result *result = outline->rows.items[i].result;
         const char *message = result->message ? result->message : "no reason was given";
         if (result->state != RESULT_OK && !(result->range && string_equal(message, last))) {
             text title = {0};
@@ -139,31 +91,67 @@ static void print_troubles(const run_record *run, const result_rows *rows) {
     }
 }
 
-static status print_subject(const run_record *run, const run_subject *subject, run_text_view view,
-                            failure *why) {
-    result_rows rows = {0};
-    bool exhausted = false;
-    size_t hidden = choose_rows(run, subject->name, view, &rows, &exhausted);
-    status outcome = exhausted ? FAIL_MEMORY(why) : STATUS_OK;
-    if (outcome == STATUS_OK && (rows.count > 0 || !view.match)) {
-        terminal_line(TONE_PLAIN, "%s", "");
-        terminal_print(TONE_STRONG, "%s", subject->name);
-        terminal_line(TONE_FAINT, "%s%s", subject->summary ? ": " : "",
-                      subject->summary ? subject->summary : "");
-        outcome = cli_print_result_table(run, &rows, view.everything, why);
+/* What a whole's figures do not say by themselves. */
+static void print_notes(const run_result *whole) {
+    double unplaced = work_counts_get(&whole->unplaced, METRIC_KERNELS);
+    if (unplaced > 0) {
+        terminal_line(TONE_FAINT, "Kernels that were queued before tracing began, and are in no range: %s.",
+                      units_count(unplaced).string);
     }
-    if (outcome == STATUS_OK) {
-        outcome = print_other_metrics(run, &rows, why);
-        print_troubles(run, &rows);
+    size_t places = 0;
+    for (size_t i = 0; i < whole->origins.count; i++) {
+        const work_origin *origin = &whole->origins.items[i];
+        double reads = work_counts_get(&origin->total, METRIC_UNKNOWN_READS);
+        if (reads > 0 && places++ < MOST_READS) {
+            terminal_line(TONE_WARNING, "%s: %s unknown read%s%s%s", origin->source ? origin->source : "no line",
+                          units_count(reads).string, reads == 1 ? "" : "s", origin->op ? ", in " : "",
+                          origin->op ? origin->op : "");
+        }
     }
-    if (rows.count == 0 && !view.match) {
+    if (places > MOST_READS) {
+        terminal_line(TONE_WARNING, "and unknown reads in %zu more places, which --json lists", places - MOST_READS);
+    }
+}
+
+static void print_guesses(const run_record *run, const char *subject) {
+    for (size_t i = 0; i < run->guesses.count; i++) {
+        const run_guess *guess = &run->guesses.items[i];
+        if (string_equal(guess->subject, subject)) {
+            terminal_line(TONE_BAD, "%s: depends on a value that was never computed%s%s", guess->source,
+                          *guess->code ? ": " : "", guess->code);
+        }
+    }
+}
+
+static status print_outline(const run_record *run, const run_subject *subject,
+                            const run_outline *outline, bool everything, failure *why) {
+    terminal_line(TONE_PLAIN, "%s", "");
+    terminal_print(TONE_STRONG, "%s", subject->name);
+    terminal_line(TONE_FAINT, "%s%s", subject->summary ? ": " : "", subject->summary ? subject->summary : "");
+    if (outline->rows.count == 0) {
         terminal_line(TONE_FAINT, "no results");
-    } else if (hidden > 0 && rows.count > 0 && !rows.items[0]->variant) {
-        terminal_line(TONE_FAINT, "and %zu more: kgate show %lld --all", hidden,
-                      (long long)run->id);
+        return STATUS_OK;
     }
-    ARRAY_FREE(&rows);
-    return outcome;
+    TRY(cli_print_result_table(run, outline, everything, why));
+    TRY(print_other_metrics(run, outline, why));
+    print_troubles(run, outline);
+    size_t ranks = 0;
+    for (size_t i = 0; i < outline->rows.count; i++) {
+        const run_result *result = outline->rows.items[i].result;
+        ranks += !result->range && result->rank != NO_RANK;
+        if (!result->range && result->rank == NO_RANK) {
+            print_notes(result);
+        }
+    }
+    print_guesses(run, subject->name);
+    if (ranks < outline->ranks) {
+        terminal_line(TONE_FAINT, "Of %s ranks, those are listed that first have other counts.",
+                      units_count((double)outline->ranks).string);
+    }
+    if (outline->hidden > 0 && subject->kind != SUBJECT_SUITE) {
+        terminal_line(TONE_FAINT, "and %zu more: kgate show %lld --all", outline->hidden, (long long)run->id);
+    }
+    return STATUS_OK;
 }
 
 static status print_properties(const run_record *run, failure *why) {
@@ -190,8 +178,21 @@ static status print_properties(const run_record *run, failure *why) {
 
 status cli_print_run_text(const run_record *run, run_text_view view, failure *why) {
     cli_print_run_heading("", run);
-    for (size_t i = 0; i < run->subjects.count; i++) {
-        TRY(print_subject(run, &run->subjects.items[i], view, why));
+    if (string_equal(run->device_kind, "dry")) {
+        terminal_line(TONE_FAINT, "No kernel ran: these are the program's requests, and there are no times.");
     }
-    return view.everything ? print_properties(run, why) : STATUS_OK;
+    run_lookup lookup;
+    status outcome = run_lookup_build(run, &lookup, why);
+    for (size_t i = 0; outcome == STATUS_OK && i < run->subjects.count; i++) {
+        const run_subject *subject = &run->subjects.items[i];
+        run_outline outline;
+        if (!outline_make(&lookup, subject->name, view.match, view.everything, &outline)) {
+            outcome = FAIL_MEMORY(why);
+        } else if (outline.rows.count > 0 || !view.match) {
+            outcome = print_outline(run, subject, &outline, view.everything, why);
+        }
+        ARRAY_FREE(&outline.rows);
+    }
+    run_lookup_free(&lookup);
+    return outcome == STATUS_OK && view.everything ? print_properties(run, why) : outcome;
 }

@@ -2,9 +2,7 @@
 #ifndef KGATE_CLI_RUN_TEXT_H
 #define KGATE_CLI_RUN_TEXT_H
 
-#include "base/units.h"
-#include "cli/terminal.h"
-#include "result/run.h"
+#include "cli/result_table.h"
 
 typedef struct {
     bool everything;   /* every range, rank and metric, and the environment */
@@ -12,14 +10,10 @@ typedef struct {
 } run_text_view;
 
 status cli_print_run_text(const run_record *run, run_text_view view, failure *why);
-/* The top kernels, by time and by count, of each variant and workload, or of the matched results.
- */
-status cli_print_top_kernels(const run_record *run, run_text_view view, size_t most, failure *why);
 
 /* One line: "run 7 · nightly · cuda NVIDIA H100 · full · main 3f2a9c1e · 2026-03-01 02:30 UTC". */
 void cli_print_run_heading(const char *prefix, const run_record *run);
 /* A full hash is cut to ten digits. NULL gives "". */
 short_text cli_short_commit(const char *commit);
-text_tone cli_verdict_tone(paired_verdict verdict);
 
 #endif

@@ -18,7 +18,7 @@ static bool continues_character(char byte) {
     return ((unsigned char)byte & 0xc0) == 0x80;
 }
 
-static size_t characters_in(const char *string) {
+size_t characters_in(const char *string) {
     size_t count = 0;
     for (; *string; string++) {
         count += !continues_character(*string);

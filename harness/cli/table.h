@@ -29,6 +29,7 @@ typedef struct {
 
 void table_add_column(text_table *table, const char *heading, table_alignment alignment);
 void table_add(text_table *table, text_tone tone, const char *format, ...) KG_PRINTF(3, 4);
+size_t characters_in(const char *string);
 /* Prints the table and frees it. */
 status table_print(text_table *table, failure *why);
 

@@ -40,6 +40,7 @@ enum {
     TRACE_SEES_DRY_RUN = 1 << 8,   /* vendor calls, collectives and memory. Times only give order */
     TRACE_SEES_READS = 1 << 9,     /* which values were never computed */
     TRACE_SEES_COMPILER = 1 << 10, /* entries into compiled code, and compilations */
+    TRACE_SEES_ALL = TRACE_SEES_COMPILER * 2 - 1,
     TRACE_SEES_DEVICE = TRACE_SEES_CALLS | TRACE_SEES_KERNELS | TRACE_SEES_TRANSFERS |
                         TRACE_SEES_PAGING | TRACE_SEES_MEMSETS,
 };

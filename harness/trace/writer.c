@@ -33,12 +33,12 @@ typedef struct {
 } part_writer;
 
 const char *event_kind_category(event_kind kind) {
-    static const char *const categories[] = {
+    static const char *const categories[EVENT_KINDS] = {
         [EVENT_API] = "cuda_runtime",      [EVENT_KERNEL] = "kernel",
         [EVENT_COPY] = "gpu_memcpy",       [EVENT_MEMSET] = "gpu_memset",
         [EVENT_MEMORY] = "arena",          [EVENT_HOST_OP] = "cpu_op",
         [EVENT_NODE] = "graph_node",       [EVENT_LIBRARY] = "library_call",
-        [EVENT_RANGE] = "user_annotation", [EVENT_FRAME] = "python_function"};
+        [EVENT_RANGE] = "user_annotation", [EVENT_FRAME] = "python_function", [EVENT_READ] = "unknown_read", [EVENT_GUESS] = "guess"};
     return categories[kind];
 }
 
@@ -152,7 +152,12 @@ static json_t *describe_part(const part_writer *out, const trace_part *part) {
     if (part->rank != NO_RANK) {
         json_put(args, "rank", json_integer(part->rank));
     }
+    if (trace->ranked) {
+        json_put(args, "stated_rank", json_integer(trace->rank));
+    }
+    json_put(args, "ranks", json_integer(trace->ranks));
     if (counting->windowed) {
+        json_put(args, "block", json_boolean(counting->block));
         json_put(args, "window_ns",
                  json_pack("[II]", since_origin(out, counting->from_ns),
                            since_origin(out, counting->to_ns)));
@@ -216,20 +221,33 @@ static status write_tracks(part_writer *out, const trace_part *part, failure *wh
     return flush(writer, why);
 }
 
-static void write_arguments(text *line, const trace_event *event) {
+/* NULL when out of memory. */
+static const char *quoted_name(part_writer *out, name_id name) {
+    char **quoted = &out->quoted_names[name];
+    *quoted = *quoted ? *quoted : dump(json_from_string(names_string(&out->trace->names, name)));
+    return *quoted;
+}
+
+static void write_arguments(part_writer *out, const trace_event *event) {
+    text *line = &out->writer->pending;
     const struct {
         const char *key;
         int64_t value;
     } arguments[] = {{"correlation", (int64_t)event->correlation},
                      {"bytes", event->bytes},
                      {"flags", event->flags},
-                     {"copies", event->copies}};
+                     {"copies", event->kind == EVENT_COPY ? event->copies : 0}};
     size_t written = 0;
     for (size_t i = 0; i < COUNT_OF(arguments); i++) {
         if (arguments[i].value != 0) {
             text_format(line, "%s\"%s\":%" PRId64, written++ ? "," : ",\"args\":{",
                         arguments[i].key, arguments[i].value);
         }
+    }
+    if (event->kind != EVENT_COPY && event->detail != NO_NAME) {
+        const char *detail = quoted_name(out, event->detail);
+        text_format(line, "%s\"detail\":%s", written++ ? "," : ",\"args\":{", detail ? detail : "");
+        line->exhausted |= !detail;
     }
     text_append(line, written ? "}}" : "}");
 }
@@ -239,9 +257,8 @@ static status write_events(part_writer *out, failure *why) {
     const event_trace *trace = out->trace;
     for (size_t i = 0; i < trace->events.count; i++) {
         const trace_event *event = &trace->events.items[i];
-        char **name = &out->quoted_names[event->name];
-        *name = *name ? *name : dump(json_from_string(names_string(&trace->names, event->name)));
-        if (!*name) {
+        const char *name = quoted_name(out, event->name);
+        if (!name) {
             return FAIL_MEMORY(why);
         }
         int64_t start_ns = event->start_ns - out->origin_ns;
@@ -249,10 +266,10 @@ static status write_events(part_writer *out, failure *why) {
         text_format(&writer->pending,
                     ",\n{\"ph\":\"X\",\"cat\":\"%s\",\"name\":%s,\"pid\":%zu,\"tid\":%zu,"
                     "\"ts\":%" PRId64 ".%03d,\"dur\":%" PRId64 ".%03d",
-                    event_kind_category(event->kind), *name, out->pid_of_track[event->track],
+                    event_kind_category(event->kind), name, out->pid_of_track[event->track],
                     writer->tracks + event->track + 1, start_ns / 1000, (int)(start_ns % 1000),
                     duration_ns / 1000, (int)(duration_ns % 1000));
-        write_arguments(&writer->pending, event);
+        write_arguments(out, event);
         if (writer->pending.length > FLUSH_BYTES) {
             TRY(flush(writer, why));
         }

@@ -2,13 +2,14 @@
  *
  * Each part starts with a metadata event named kgate_part, then has a thread_name event for each
  * track, in order, then its events. An event's `tid` counts the file's tracks from 1, and its times
- * count from the part's first event. docs/import.md describes the fields. */
+ * count from the part's first event. Its `args` are the fields of trace_event that are not 0.
+ * Version 2 added `detail` and the events of a dry run, whose times give only their order. */
 #ifndef KGATE_TRACE_WRITER_H
 #define KGATE_TRACE_WRITER_H
 
 #include "trace/part.h"
 
-#define TRACE_FILE_VERSION 1
+#define TRACE_FILE_VERSION 2
 
 typedef struct trace_writer trace_writer;
 

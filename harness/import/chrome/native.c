@@ -53,6 +53,7 @@ static void read_counting(chrome_reader *reader, json_slice args, tally_options 
     counting->subject = reader_copy(reader, json_slice_member(args, "subject"));
     counting->same_thread = SLICE_IS(json_slice_member(args, "same_thread"), "true");
     counting->ranks_by_device = SLICE_IS(json_slice_member(args, "ranks_by_device"), "true");
+    counting->block = SLICE_IS(json_slice_member(args, "block"), "true");
     read_strings(reader, json_slice_member(args, "skip"), &counting->skips);
     read_strings(reader, json_slice_member(args, "fold"), &counting->folds);
     read_strings(reader, json_slice_member(args, "ignore"), &counting->ignores);
@@ -128,7 +129,11 @@ static status start_part(chrome_reader *reader, json_slice args, failure *why) {
         native->part.counting.subject = reader->job->workload;
     }
     TRY(check_renaming(reader, why));
-    reader->builder.trace.sees = (uint32_t)read_integer(args, "sees", 0, UINT32_MAX);
+    event_trace *trace = &reader->builder.trace;
+    trace->sees = (uint32_t)read_integer(args, "sees", 0, TRACE_SEES_ALL);
+    trace->ranks = (int)read_integer(args, "ranks", 0, INT_MAX);
+    trace->rank = (int)read_integer(args, "stated_rank", NO_RANK, INT_MAX);
+    trace->ranked = trace->rank != NO_RANK;
     TRY(builder_set_device(&reader->builder, kind, name, why));
     TRY(read_notes(reader, json_slice_member(args, "losses"), true, why));
     return read_notes(reader, json_slice_member(args, "warnings"), false, why);
@@ -160,7 +165,7 @@ status native_metadata(chrome_reader *reader, const event_fields *fields, failur
 }
 
 static bool read_kind(json_slice category, uint8_t *kind) {
-    for (event_kind known = 0; known <= EVENT_FRAME; known++) {
+    for (event_kind known = 0; (int)known < EVENT_KINDS; known++) {
         const char *name = event_kind_category(known);
         if (category.start && category.length == strlen(name) &&
             memcmp(category.start, name, category.length) == 0) {
@@ -201,7 +206,11 @@ status native_event(chrome_reader *reader, const event_fields *fields, failure *
     event.track = native->tracks.items[track];
     event.correlation = (uint64_t)correlation;
     event.flags = (uint16_t)flags;
-    event.copies = (uint32_t)copies;
+    if (event.kind == EVENT_COPY) {
+        event.copies = (uint32_t)copies;
+    } else if (field(fields, FIELD_DETAIL).start) {
+        TRY(reader_name(reader, field(fields, FIELD_DETAIL), &event.detail, why));
+    }
     TRY(reader_name(reader, field(fields, FIELD_NAME), &event.name, why));
     return builder_add(&reader->builder, &event, why);
 }
