@@ -16,7 +16,11 @@ typedef struct case_data {
     uint64_t loans_before_iteration;
     /* An output lay in memory that outlives the iteration, where the next variant could find it. */
     bool output_outlives_iteration;
+    const char
+        *reference_name; /* optional: what the expected outputs are, if not "the reference" */
     double min_bytes, flops;
+    /* Set by a variant that runs in another process, where its sample is taken. */
+    double own_wall_ns, own_device_ns;
 } case_data;
 
 /* Frees what set-up made, on the host and the device. The expected outputs stay. */

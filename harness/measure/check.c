@@ -31,11 +31,7 @@ static kg_tolerance tolerance_of(const checker *work, size_t variant, const char
 }
 
 static void mark_wrong(const checker *work, const failure *why) {
-    variant_report *outcome = &work->report->variants[work->variant];
-    if (outcome->state == RESULT_OK) {
-        outcome->state = RESULT_WRONG;
-        outcome->why = *why;
-    }
+    pass_mark(work->report, work->variant, RESULT_WRONG, why);
 }
 
 static bool image_within(kg_case *c, const kg_tensor *actual, const kg_tensor *expected,
@@ -117,8 +113,9 @@ static void check_output(const checker *work, const kg_tensor *actual) {
     if (common && data->spec->file) {
         compare_with_file(work, actual, common, tolerance);
     } else if (common) {
-        output_check check = compare(work, actual, common, "the reference", tolerance,
-                                     ELEMENT_SLACK * tolerance.rel_l2);
+        const char *against = data->reference_name ? data->reference_name : "the reference";
+        output_check check =
+            compare(work, actual, common, against, tolerance, ELEMENT_SLACK * tolerance.rel_l2);
         if (common == data->expected.items[0]) {
             variant_report *outcome = &work->report->variants[work->variant];
             outcome->rel_l2 = check.rel_l2;

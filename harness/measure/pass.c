@@ -6,6 +6,13 @@ bool pass_includes(const case_report *report, size_t variant) {
     return report->variants[variant].wanted && report->variants[variant].state == RESULT_OK;
 }
 
+void pass_mark(case_report *report, size_t variant, result_state state, const failure *why) {
+    if (pass_includes(report, variant)) {
+        report->variants[variant].state = state;
+        report->variants[variant].why = *why;
+    }
+}
+
 /* Unwanted variants are prepared too, so that peak memory does not depend on --variant. */
 static void prepare_variant(kg_case *c, case_report *report, size_t index) {
     const kg_variant *variant = &c->data->spec->suite->variants[index];
@@ -50,10 +57,10 @@ void pass_iterate(kg_case *c, case_report *report, size_t variant, const char *a
     kg_wait(c);
 }
 
-static void keep_fact(void *receiver, const char *key, const char *value) {
-    case_report *report = receiver;
-    if (report->fact_count < MOST_FACTS) {
-        device_fact *fact = &report->facts[report->fact_count++];
+void pass_keep_fact(void *report, const char *key, const char *value) {
+    case_report *receiver = report;
+    if (value && receiver->fact_count < MOST_FACTS) {
+        device_fact *fact = &receiver->facts[receiver->fact_count++];
         snprintf(fact->key, sizeof fact->key, "%s", key);
         snprintf(fact->value, sizeof fact->value, "%s", value);
     }
@@ -61,7 +68,7 @@ static void keep_fact(void *receiver, const char *key, const char *value) {
 
 void pass_describe_device(const open_device *device, case_report *report) {
     report->fact_count = 0;
-    device->backend->describe(device->context, keep_fact, report);
+    device->backend->describe(device->context, pass_keep_fact, report);
 }
 
 static status conclude(kg_case *c, case_report *report, failure *why) {
@@ -82,21 +89,25 @@ status pass_validate(void *request, failure *why) {
     return conclude(&c, pass->report, why);
 }
 
+void pass_check_and_time(kg_case *c, const pass_request *pass) {
+    c->device->checking_bounds = true;
+    pass_set_up(c, pass->report);
+    if (pass->check && kg_ok(c)) {
+        pass_check_variants(c, pass->report);
+    }
+    c->device->checking_bounds = false;
+    if (pass->timing.rounds != 0 && kg_ok(c)) {
+        pass_time_variants(c, pass->report, &pass->timing);
+    }
+}
+
 status pass_measure(void *request, failure *why) {
     const pass_request *pass = request;
     open_device device;
     TRY(device_open(pass->device, NULL, &device, why));
     case_data data = {.spec = pass->spec};
     kg_case c = {.device = &device, .data = &data};
-    device.checking_bounds = true;
-    pass_set_up(&c, pass->report);
-    if (pass->check && kg_ok(&c)) {
-        pass_check_variants(&c, pass->report);
-    }
-    device.checking_bounds = false;
-    if (pass->timing.rounds != 0 && kg_ok(&c)) {
-        pass_time_variants(&c, pass->report, &pass->timing);
-    }
+    pass_check_and_time(&c, pass);
     pass_describe_device(&device, pass->report);
     status outcome = conclude(&c, pass->report, why);
     device_close(&device);

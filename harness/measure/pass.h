@@ -79,11 +79,17 @@ status pass_count(void *request, failure *why);
 
 /* Whether the variant is wanted and nothing has ruled it out. */
 bool pass_includes(const case_report *report, size_t variant);
+/* Only a variant's first failure is kept. */
+void pass_mark(case_report *report, size_t variant, result_state state, const failure *why);
 void pass_set_up(kg_case *c, case_report *report);
 /* One iteration and the closing wait, as a step of its own. */
 void pass_iterate(kg_case *c, case_report *report, size_t variant, const char *activity);
 void pass_check_variants(kg_case *c, case_report *report);
 void pass_time_variants(kg_case *c, case_report *report, const timing_plan *plan);
+/* Sets up, and then does as much of those two as the request asks for. */
+void pass_check_and_time(kg_case *c, const pass_request *pass);
+/* A fact_receiver, for a case_report. */
+void pass_keep_fact(void *report, const char *key, const char *value);
 /* Adds what the back end says of itself to the report. */
 void pass_describe_device(const open_device *device, case_report *report);
 

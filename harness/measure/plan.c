@@ -119,6 +119,10 @@ static status spell_number(const kg_param *param, const char *typed, text *spell
 }
 
 static status spell_choice(const kg_param *param, const char *typed, text *spelling, failure *why) {
+    if (string_equal(param->choices, ANY_CHOICE)) {
+        text_append(spelling, typed);
+        return STATUS_OK;
+    }
     for (const char *choice = param->choices; *choice; choice += *choice == '|') {
         size_t length = strcspn(choice, "|");
         if (length == strlen(typed) && strncasecmp(choice, typed, length) == 0) {

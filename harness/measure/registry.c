@@ -133,6 +133,13 @@ static const kg_suite *find_builtin(const char *name, bool (*matches)(const char
     return *suite;
 }
 
+status suite_validate_own(const kg_suite *suite, failure *why) {
+    TRY(suite_validate(suite, why));
+    return find_builtin(suite->name, string_equal)
+               ? FAIL(why, STATUS_BAD_INPUT, "%s is the name of a built-in suite", suite->name)
+               : STATUS_OK;
+}
+
 static status load_shared(const char *name, const kg_suite **suite, failure *why) {
     file_path path;
     /* Without a slash, dlopen would search the system's libraries. */
@@ -142,11 +149,8 @@ static status load_shared(const char *name, const kg_suite **suite, failure *why
         return FAIL(why, STATUS_BAD_INPUT, "cannot load the suite %s", dlerror());
     }
     *suite = dlsym(library, "kgate_suite");
-    status outcome = *suite ? suite_validate(*suite, why)
+    status outcome = *suite ? suite_validate_own(*suite, why)
                             : FAIL(why, STATUS_BAD_INPUT, "it does not define kgate_suite");
-    if (outcome == STATUS_OK && find_builtin((*suite)->name, string_equal)) {
-        outcome = FAIL(why, STATUS_BAD_INPUT, "%s is the name of a built-in suite", (*suite)->name);
-    }
     if (outcome != STATUS_OK) {
         failure_prefix(why, "%s", name);
     }

@@ -7,6 +7,9 @@
 
 enum { MOST_VARIANTS = 16, MOST_PARAMS = 32 };
 
+/* As a parameter's `choices`, it allows any text. */
+#define ANY_CHOICE "*"
+
 /* NULL-terminated. */
 extern const kg_suite *const builtin_suites[];
 
@@ -14,6 +17,8 @@ extern const kg_suite *const builtin_suites[];
 status suite_find(const char *name, const kg_suite **suite, failure *why);
 /* Says by name what a suite lacks. */
 status suite_validate(const kg_suite *suite, failure *why);
+/* The same for a user's suite, which must not take a built-in one's name. */
+status suite_validate_own(const kg_suite *suite, failure *why);
 size_t suite_variant_count(const kg_suite *suite);
 size_t suite_param_count(const kg_suite *suite);
 /* These give -1 when there is none. */

@@ -1,6 +1,7 @@
 /* From a case's report to a run's results: accuracy, latency and the share of the roofline. */
 #include <math.h>
 
+#include "measure/python_suite.h"
 #include "measure/runner.h"
 #include "measure/timing.h"
 #include "stats/median.h"
@@ -74,11 +75,17 @@ status report_fill_result(const suite_runner *runner, const case_report *report,
 void report_describe_subject(const kg_suite *suite, const case_report *report, run_record *run) {
     run_subject *subject = run_add_subject(run, suite->name);
     if (subject) {
+        subject->kind = SUBJECT_SUITE;
         subject->summary = run_copy(run, suite->summary);
         subject->published_source = run_copy(run, suite->published.source);
         subject->published_hardware = run_copy(run, suite->published.hardware);
         subject->published_result = run_copy(run, suite->published.result);
         subject->published_speedup = suite->published.speedup;
+    }
+    const python_suite *python = python_suite_of(suite);
+    if (python && python->peer_of) {
+        run_set(run, &run->environment, pool_format(&run->strings, "peer_of.%s", suite->name),
+                python->peer_of);
     }
     for (size_t i = 0; i < report->fact_count; i++) {
         run_set(run, &run->environment, report->facts[i].key, report->facts[i].value);

@@ -1,8 +1,16 @@
 #include "measure/runner.h"
 
-#include "count/count.h"
 #include "base/files.h"
 #include "base/interrupt.h"
+#include "count/count.h"
+#include "measure/python_trace.h"
+
+const char *runner_device_kind(const suite_runner *runner) {
+    if (runner->dry) {
+        return "dry";
+    }
+    return runner->device.choice.cuda ? "cuda" : "cpu";
+}
 
 case_report *runner_create_report(const suite_runner *runner, const kg_suite *suite) {
     case_report *report = worker_memory_create(sizeof *report);
@@ -28,18 +36,9 @@ static bool any_included(const case_report *report) {
     return any;
 }
 
-static void mark(variant_report *variant, result_state state, const failure *why) {
-    if (variant->state == RESULT_OK) {
-        variant->state = state;
-        variant->why = *why;
-    }
-}
-
 static void mark_all(case_report *report, result_state state, const failure *why) {
     for (size_t i = 0; i < MOST_VARIANTS; i++) {
-        if (report->variants[i].wanted) {
-            mark(&report->variants[i], state, why);
-        }
+        pass_mark(report, i, state, why);
     }
 }
 
@@ -64,7 +63,8 @@ static status attempt(const suite_runner *runner, worker_body *body, pass_reques
     if (culprit < 0 || culprit >= MOST_VARIANTS || report->variants[culprit].state != RESULT_OK) {
         mark_all(report, state, &fault);
     } else {
-        mark(&report->variants[culprit], state, &fault);
+        report->variants[culprit].state = state;
+        report->variants[culprit].why = fault;
         *again = any_included(report);
     }
     return STATUS_OK;
@@ -74,6 +74,9 @@ status runner_validate(const suite_runner *runner, const case_plan *plan, failur
     status outcome = STATUS_OK;
     for (size_t i = 0; outcome == STATUS_OK && i < plan->cases.count; i++) {
         pass_request request = {.spec = &plan->cases.items[i]};
+        if (python_suite_of(request.spec->suite)) {
+            continue;
+        }
         request.report = runner_create_report(runner, request.spec->suite);
         bool again;
         outcome = request.report ? attempt(runner, pass_validate, &request, &again, why)
@@ -84,9 +87,10 @@ status runner_validate(const suite_runner *runner, const case_plan *plan, failur
 }
 
 static status measure(const suite_runner *runner, pass_request request, failure *why) {
+    worker_body *body = python_suite_of(request.spec->suite) ? python_pass_measure : pass_measure;
     for (bool again = any_included(request.report); again;) {
         request.report->rounds = 0;
-        TRY(attempt(runner, pass_measure, &request, &again, why));
+        TRY(attempt(runner, body, &request, &again, why));
     }
     return STATUS_OK;
 }
@@ -96,7 +100,7 @@ status runner_measure(const suite_runner *runner, const case_spec *spec, bool ch
     pass_request request = {
         .spec = spec, .device = runner->device.choice, .check = check, .report = report};
     /* Strict checks cost more than most kernels do, so they get a pass of their own. */
-    if (request.device.strict && check) {
+    if (request.device.strict && check && !python_suite_of(spec->suite)) {
         TRY(measure(runner, request, why));
         request.check = false;
     }
@@ -115,6 +119,10 @@ static status trace_case(const suite_runner *runner, const case_spec *spec, case
                             .report = report};
     /* The checking pass has already made the strict checks. */
     request.device.strict = false;
+    if (python_suite_of(spec->suite) && any_included(report)) {
+        TRY(python_trace(&request, runner->dry, &runner->watch, trace, why));
+        return interrupt_check(why);
+    }
     status outcome = STATUS_OK;
     for (bool again = any_included(report); outcome == STATUS_OK && again;) {
         TRY(folder_create_temporary(&folder, why));
@@ -169,7 +177,7 @@ static status add_variant(const suite_runner *runner, const case_spec *spec, cas
     size_t first = run->results.count;
     failure fault;
     if (pass_includes(report, variant) && count_trace(trace, &counting, run, &fault) != STATUS_OK) {
-        mark(&report->variants[variant], RESULT_ERROR, &fault);
+        pass_mark(report, variant, RESULT_ERROR, &fault);
     }
     if (run->results.count == first &&
         !run_add_result(run, counting.subject, counting.variant, NULL)) {
@@ -193,7 +201,7 @@ status runner_add_results(const suite_runner *runner, const case_spec *spec, cas
         }
     }
     if (outcome == STATUS_OK && runner->writer && any_included(report)) {
-        const char *kind = runner->device.choice.cuda ? "cuda" : "cpu";
+        const char *kind = runner_device_kind(runner);
         trace.device_kind = names_intern(&trace.names, kind, strlen(kind));
         trace.device_name =
             names_intern(&trace.names, runner->device.name, strlen(runner->device.name));

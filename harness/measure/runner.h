@@ -2,12 +2,14 @@
 #ifndef KGATE_MEASURE_RUNNER_H
 #define KGATE_MEASURE_RUNNER_H
 
+#include "count/count.h"
+#include "dry/gpus.h"
 #include "measure/survey.h"
-#include "trace/writer.h"
 
 /* It owns nothing. */
 typedef struct {
     surveyed_device device;
+    const dry_gpu *dry; /* in a dry run; `device` is then the CPU, with this GPU's name */
     worker_watch watch;
     const char *size;
     string_array variants; /* empty for all */
@@ -16,6 +18,8 @@ typedef struct {
     tally_options counting;
     trace_writer *writer; /* optional */
 } suite_runner;
+
+const char *runner_device_kind(const suite_runner *runner);
 
 /* A report in shared memory, with the runner's variants marked as wanted. NULL when out of memory.
  */

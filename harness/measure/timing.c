@@ -87,7 +87,8 @@ static result_sample take_sample(kg_case *c, const kg_variant *variant) {
     if (backend->marked_ns && kg_ok(c)) {
         c->outcome = backend->marked_ns(context, &sample.device_ns, &c->why);
     }
-    return sample;
+    const case_data *data = c->data;
+    return data->own_wall_ns > 0 ? (result_sample){data->own_wall_ns, data->own_device_ns} : sample;
 }
 
 static double seconds_since(int64_t start_ns) {

@@ -91,12 +91,13 @@ static status print_suites(const cli_args *args, const suite_array *suites, fail
 }
 
 static status list(cli_args *args, failure *why) {
-    suite_array suites = {0};
-    status outcome = cli_find_suites(&args->operands, &suites, why);
-    if (outcome == STATUS_OK) {
-        outcome = print_suites(args, &suites, why);
-    }
-    ARRAY_FREE(&suites);
+    suite_request request;
+    suite_selection chosen = {0};
+    status outcome = cli_read_suite_request(args, &request, why);
+    outcome = outcome == STATUS_OK ? selection_find(&request, &chosen, why) : outcome;
+    outcome = outcome == STATUS_OK ? print_suites(args, &chosen.suites, why) : outcome;
+    selection_free(&chosen);
+    cli_free_suite_request(&request);
     return outcome;
 }
 
@@ -105,7 +106,8 @@ const cli_command list_command = {
     .section = CLI_INSPECT,
     .operands = "[SUITE...]",
     .summary = "list suites, variants and sizes",
-    .details = "With a SUITE, or the path of your own suite's .so, it shows the parameters too.",
+    .details = "With a SUITE, a Python file or your own suite's .so, it shows the parameters too.",
+    .options = {cli_python_options},
     .most_operands = CLI_ANY_NUMBER,
     .run = list,
 };

@@ -10,50 +10,6 @@ static const cli_option options[] = {
     {0},
 };
 
-static status suite_of_file(const tensor_file *file, const cli_args *args, suite_array *suites,
-                            failure *why) {
-    const char *name = tensor_file_metadata(file, "suite");
-    bool has_output = false;
-    for (size_t i = 0; i < file->tensors.count; i++) {
-        has_output |= string_starts_with(file->tensors.items[i]->name, "out.");
-    }
-    if (!name || !has_output) {
-        return FAIL(why, STATUS_BAD_INPUT, "%s",
-                    name ? "it has no out.* tensor to check" : "its metadata names no suite");
-    }
-    /* Only an operand may be a path: a data file never causes code to be loaded. */
-    TRY(cli_find_suites(&args->operands, suites, why));
-    for (size_t i = 0; i < suites->count; i++) {
-        if (string_equal(suites->items[i]->name, name)) {
-            suites->items[0] = suites->items[i];
-            suites->count = 1;
-            return STATUS_OK;
-        }
-    }
-    return FAIL(why, STATUS_BAD_INPUT, "it is for the suite '%s', which is %s", name,
-                args->operands.count ? "not among those named" : "not built in: name its .so too");
-}
-
-/* Adds the cases of each suite's second mode, unless --set chose the mode. */
-static status plan_second_modes(cli_suites *chosen, failure *why) {
-    string_array *settings = &chosen->request.settings;
-    for (size_t i = 0; i < chosen->suites.count; i++) {
-        const kg_suite *suite = chosen->suites.items[i];
-        const char *also = suite->verify_also;
-        const char *key = also ? pool_copy_bytes(&chosen->strings, also, strcspn(also, "=")) : NULL;
-        if (!key || plan_sets(settings, suite, key)) {
-            continue;
-        }
-        if (!ARRAY_APPEND(settings, also)) {
-            return FAIL_MEMORY(why);
-        }
-        status outcome = plan_add_suite(&chosen->plan, suite, &chosen->request, why);
-        settings->count--;
-        TRY(outcome);
-    }
-    return STATUS_OK;
-}
-
 static json_t *entry_json(const verify_entry *entry) {
     return json_pack("{s:s, s:s, s:o, s:o, s:s, s:o, s:o, s:o, s:o, s:o}", "name", entry->name,
                      "setting", entry->setting, "output", json_from_string(entry->output),
@@ -141,19 +97,17 @@ static status blame(const char *path, status outcome, failure *why) {
     return outcome;
 }
 
-static status verify_suites(const cli_args *args, tensor_file *file, cli_suites *chosen,
-                            verification *found, failure *why) {
+static status verify_suites(const cli_args *args, suite_request *request, tensor_file *file,
+                            suite_selection *chosen, verification *found, failure *why) {
     const char *path = cli_value(args, "tensors");
+    TRY(cli_read_suite_request(args, request, why));
     if (path) {
         TRY(tensor_file_read(path, file, why));
-        TRY(blame(path, suite_of_file(file, args, &chosen->suites, why), why));
-        chosen->request.file = file;
-    } else {
-        TRY(cli_find_suites(&args->operands, &chosen->suites, why));
+        request->file = file;
     }
-    TRY(cli_suites_begin(args, false, chosen, why));
-    TRY(blame(path, cli_suites_plan(chosen, why), why));
-    TRY(plan_second_modes(chosen, why));
+    TRY(blame(path, selection_begin(request, chosen, why), why));
+    TRY(blame(path, selection_plan(chosen, why), why));
+    TRY(selection_plan_second_modes(chosen, why));
     TRY(blame(path, verify_plan(&chosen->runner, &chosen->plan, found, why), why));
     TRY((cli_flag(args, "json") ? print_json : print_text)(&chosen->runner.device, found, why));
     why->message[0] = '\0';
@@ -162,11 +116,13 @@ static status verify_suites(const cli_args *args, tensor_file *file, cli_suites 
 
 static status verify(cli_args *args, failure *why) {
     tensor_file file = {0};
-    cli_suites chosen = {0};
+    suite_request request = {0};
+    suite_selection chosen = {0};
     verification found = {0};
-    status outcome = verify_suites(args, &file, &chosen, &found, why);
+    status outcome = verify_suites(args, &request, &file, &chosen, &found, why);
     verification_free(&found);
-    cli_suites_free(&chosen);
+    selection_free(&chosen);
+    cli_free_suite_request(&request);
     tensor_file_free(&file);
     return outcome;
 }

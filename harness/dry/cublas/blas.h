@@ -8,7 +8,6 @@
 #include "dry/core/library.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
-#define EVENT_WIDE_INPUTS (1 << 9)
 
 enum {
     CUBLAS_STATUS_SUCCESS = 0,

@@ -68,7 +68,7 @@ def test_parameters_are_the_first_of_nvidias(library, tmp_path):
         for name, parameters in signatures(f'#include "{file}"', tmp_path / "ours").items():
             assert len(parameters) <= len(real[name]), name
             checks += [
-                f'_Static_assert(PASSED({passed_as(ours)}) == PASSED({theirs}), "{name}: {ours}");\n'
+                f'_Static_assert(PASSED({passed_as(ours)}) == PASSED({theirs}), "{name}");\n'
                 for ours, theirs in zip(parameters, real[name], strict=False)
             ]
     assert len(checks) > 50
