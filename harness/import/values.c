@@ -62,7 +62,9 @@ static void append_strict(text *to, json_slice value) {
             cursor.at = json_find_word_stop(start);
             append_word(to, start, (size_t)(cursor.at - start));
         } else {
-            text_append_bytes(to, start, 1);
+            /* Who deletes the last item by hand leaves its comma. */
+            bool trailing = *start == ',' && strchr("]}", *json_skip_space(start + 1));
+            text_append_bytes(to, start, !trailing);
             cursor.at = start + 1;
         }
     }

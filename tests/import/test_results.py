@@ -278,6 +278,7 @@ def test_a_file_as_people_save_and_paste_it(kgate, tool):
         text.replace("\n", "\r").encode(),
         text.encode("utf-16"),
         text.rstrip().encode(),
+        text.replace("\n}", ",\n}").encode(),
         f"[INFO] café is up\n```json\n{text}```\nThanks!".encode("cp1252"),
     ]:
         run = imported(kgate, saved)

@@ -193,7 +193,7 @@ status kineto_member(chrome_reader *reader, json_slice key, json_slice value, fa
     }
     reader->kineto.rocm |=
         SLICE_IS(key, "roctracer_version") || SLICE_IS(key, "hip_runtime_version");
-    /* Only a build that collects its log has these; overflow.c does without. */
+    /* By default PyTorch silences these log lines, so overflow.c does without them. */
     if (SLICE_IS(key, "INFO") || SLICE_IS(key, "WARNING") || SLICE_IS(key, "ERROR")) {
         reader->kineto.overflowed |= json_slice_contains(value, "Exceeded max GPU buffer count") ||
                                      json_slice_contains(value, " stopped early? = 1");

@@ -1,6 +1,6 @@
-/* When Kineto runs out of GPU buffers it drops calls and kernels alike, and says so only in its
- * log. Operators are recorded apart and go on, so the sign is a tail of operators without calls,
- * of kinds that until then had launched every time. */
+/* When Kineto runs out of GPU buffers it drops calls and kernels alike, and by default says
+ * nothing. Operators are recorded apart and go on, so the sign is a tail of operators without
+ * calls, of kinds that until then had launched every time. */
 #include "import/chrome/reader.h"
 
 enum { FEWEST_SILENT_OPERATORS = 8, FEWEST_EARLIER_CALLS = 2 };
