@@ -2,13 +2,9 @@
 
 #include "diagnose/diagnose.h"
 
-static status diagnose(const trace_index *index, const idle_stretches *idle, run_record *run, failure *why) {
-    (void)idle;
-    return diagnose_trace(index, run, why);
-}
-
-status count_trace(event_trace *trace, const tally_options *options, run_record *run, failure *why) {
-    return tally_inspected(trace, options, diagnose, run, why);
+status count_trace(event_trace *trace, const tally_options *options, run_record *run,
+                   failure *why) {
+    return tally_inspected(trace, options, diagnose_trace, run, why);
 }
 
 void count_note_settings(const tally_options *options, run_record *run) {
@@ -89,7 +85,7 @@ static status add_workload(trace_counter *counter, const trace_part *part, event
         }
         counter->sheet_run = run;
         TRY(tally_begin(options, run, &counter->sheet, why));
-        tally_inspect(counter->sheet, diagnose);
+        tally_inspect(counter->sheet, diagnose_trace);
     }
     options->windowed = part->counting.windowed;
     options->from_ns = part->counting.from_ns;
@@ -143,7 +139,7 @@ static status add_suite(const trace_part *part, event_trace *trace, run_record *
 }
 
 status count_add(trace_counter *counter, const trace_part *part, event_trace *trace,
-                       run_record *run, failure *why) {
+                 run_record *run, failure *why) {
     note_device(trace, run);
     TRY(part->is_suite ? add_suite(part, trace, run, why)
                        : add_workload(counter, part, trace, run, why));
@@ -154,7 +150,7 @@ status count_add(trace_counter *counter, const trace_part *part, event_trace *tr
 }
 
 status count_workload(trace_counter *counter, const char *workload, event_trace *trace,
-                         run_record *run, failure *why) {
+                      run_record *run, failure *why) {
     trace_part part = {.counting = counter->options, .rank = trace->ranked ? trace->rank : NO_RANK};
     part.counting.subject = workload;
     TRY(count_add(counter, &part, trace, run, why));

@@ -31,11 +31,11 @@ static void find_overlaps(diagnosis *d) {
     for (size_t i = 0; i < MOST_DEVICES; i++) {
         until_ns[i] = INT64_MIN;
     }
-    for (event_id id = 0; id < index->count; id++) {
+    for (size_t i = 0; i < d->work.count; i++) {
+        event_id id = d->work.items[i];
         const trace_event *event = &index->events[id];
         int device = index->trace->tracks.items[event->track].device;
-        if (device < 0 || index->facts[id].flags & FACT_OUTSIDE ||
-            strncmp(index_name(index, id) + (*index_name(index, id) != '\0'), "ccl", 3) == 0) {
+        if (has_class(d, id, CLASS_COMMUNICATION)) {
             continue;
         }
         int64_t *busy_ns = &until_ns[device % MOST_DEVICES];

@@ -21,17 +21,27 @@ int finding_compare(const void *left, const void *right) {
     return order ? order : descending((double)b->result, (double)a->result);
 }
 
+/* The one pass over all events. Where kernels have launches, no rule looks at operators. */
 static void list_events(diagnosis *d) {
     const trace_index *index = d->index;
+    bool needs_ops = !index->has_kernels || !trace_sees(d, TRACE_SEES_CALLS);
     event_ids *const lists[EVENT_KINDS] = {[EVENT_KERNEL] = &d->kernels,
                                            [EVENT_COPY] = &d->copies,
                                            [EVENT_API] = &d->calls,
-                                           [EVENT_HOST_OP] = &d->others,
+                                           [EVENT_HOST_OP] = needs_ops ? &d->others : NULL,
                                            [EVENT_NODE] = &d->others};
     for (event_id id = 0; id < index->count; id++) {
-        event_ids *list = lists[index->events[id].kind];
-        if (list && !(index->facts[id].flags & (FACT_OUTSIDE | FACT_IGNORED | FACT_REPEAT))) {
+        const trace_event *event = &index->events[id];
+        const event_facts *facts = &index->facts[id];
+        event_ids *list =
+            facts->classes & CLASS_COMPILATION ? &d->compilations : lists[event->kind];
+        if (list && !(facts->flags & (FACT_OUTSIDE | FACT_IGNORED | FACT_REPEAT))) {
             d->exhausted |= !ARRAY_APPEND(list, id);
+        }
+        if (event->kind == EVENT_RANGE) {
+            d->exhausted |= !ARRAY_APPEND(&d->ranges, id);
+        } else if (index_runs_on_device(index, id) && !(facts->flags & FACT_OUTSIDE)) {
+            d->exhausted |= !ARRAY_APPEND(&d->work, id);
         }
     }
 }
@@ -123,6 +133,9 @@ static void diagnosis_free(diagnosis *d) {
     ARRAY_FREE(&d->copies);
     ARRAY_FREE(&d->calls);
     ARRAY_FREE(&d->others);
+    ARRAY_FREE(&d->compilations);
+    ARRAY_FREE(&d->ranges);
+    ARRAY_FREE(&d->work);
     ARRAY_FREE(&d->causes);
     ARRAY_FREE(&d->hidden);
     ARRAY_FREE(&d->first_ranges);
@@ -132,10 +145,9 @@ static void diagnosis_free(diagnosis *d) {
     free(d->label_repeats);
 }
 
-status diagnose_trace(const trace_index *index, run_record *run, failure *why) {
-    idle_stretches idle;
-    diagnosis d = {.index = index, .run = run, .idle = &idle};
-    d.exhausted = idle_find(index, &idle, why) != STATUS_OK;
+status diagnose_trace(const trace_index *index, const idle_stretches *idle, run_record *run,
+                      failure *why) {
+    diagnosis d = {.index = index, .run = run, .idle = idle};
     list_events(&d);
     claims_begin(&d);
     phase_find_loops(&d);
@@ -143,6 +155,5 @@ status diagnose_trace(const trace_index *index, run_record *run, failure *why) {
         apply_rule(&d, diagnosis_rules[i], run);
     }
     diagnosis_free(&d);
-    ARRAY_FREE(&idle);
     return d.exhausted ? FAIL_MEMORY(why) : run_check_memory(run, why);
 }

@@ -32,7 +32,8 @@ typedef struct {
     const trace_index *index;
     const run_record *run;
     /* What counts, in time order. `others` holds host ops and nodes. */
-    event_ids kernels, copies, calls, others;
+    event_ids kernels, copies, calls, others, compilations;
+    event_ids ranges, work; /* all ranges; all that kept a GPU busy, ignored or not */
 
     const idle_stretches *idle;
     double length_ns;    /* the GPUs' busy and idle time; without any, that of the graph nodes */

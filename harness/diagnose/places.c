@@ -7,28 +7,14 @@
 /* The outermost aten:: operator is the one that the user called. */
 static name_id operator_of(const trace_index *index, event_id event) {
     name_id found = NO_NAME;
-    for (event_id at = index_anchor(index, event); at != NO_EVENT; at = index->facts[at].parent) {
-        event_kind kind = index->events[at].kind;
-        bool is_operator = kind == EVENT_HOST_OP || kind == EVENT_NODE || kind == EVENT_LIBRARY;
-        if (is_operator && (found == NO_NAME || range_is_operator(index_name(index, at)))) {
-            found = index->events[at].name;
+    for (event_id op = index_operator(index, event); op != NO_EVENT;) {
+        if (found == NO_NAME || range_is_operator(index_name(index, op))) {
+            found = index->events[op].name;
         }
+        event_id outer = index->facts[op].parent;
+        op = outer == NO_EVENT ? NO_EVENT : index_operator(index, outer);
     }
     return found;
-}
-
-/* The innermost Python frame that is not PyTorch's own. */
-static name_id source_of(const trace_index *index, event_id event) {
-    for (event_id at = index_anchor(index, event); at != NO_EVENT; at = index->facts[at].parent) {
-        if (index->events[at].kind == EVENT_FRAME) {
-            const char *name = index_name(index, at);
-            if (strstr(name, "): ") && !string_starts_with(name, "torch/") &&
-                !strstr(name, "/torch/")) {
-                return index->events[at].name;
-            }
-        }
-    }
-    return NO_NAME;
 }
 
 /* NULL for an event that does not count. */
@@ -37,7 +23,7 @@ static finding_place *find_place(diagnosis *d, event_id event) {
     if (result == NO_RESULT) {
         return NULL;
     }
-    finding_place fresh = {result, operator_of(d->index, event), source_of(d->index, event)};
+    finding_place fresh = {result, operator_of(d->index, event), index_source(d->index, event)};
     const uint64_t key[] = {result, (uint64_t)fresh.op << 32 | fresh.source};
     name_id id = names_intern(&d->place_keys, (const char *)key, sizeof key);
     if (id == NO_NAME || (id > d->places.count && !ARRAY_APPEND(&d->places, fresh))) {

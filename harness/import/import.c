@@ -67,8 +67,8 @@ status import_deliver(import_job *job, const trace_part *part, event_trace *trac
         *(trace->sees & TRACE_SEES_KERNELS ? &progress->with_kernels : &progress->without_kernels) =
             job->title;
     }
-    int stated = trace->ranked ? trace->rank : path_rank(progress->file->path);
-    if (!part && !progress->several && stated >= 0) {
+    int stated = path_rank(progress->file->path);
+    if (!part && !progress->several && !trace->ranked && stated >= 0) {
         /* Alone it has no results by rank, but a group of runs needs to know which it was. */
         run_set(job->run, &job->run->settings, "rank",
                 pool_format(&job->run->strings, "%d", stated));

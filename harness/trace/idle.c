@@ -37,19 +37,13 @@ static bool is_data_loader(event_kind kind, const char *name) {
                                : string_starts_with(name, "enumerate(DataLoader)#");
 }
 
-static bool is_compilation(const char *name) {
-    return string_starts_with(name, "entire_frame_compile") ||
-           string_starts_with(name, "_compile.compile_inner") ||
-           string_starts_with(name, "_compile.<locals>.compile_inner");
-}
-
 /* TIME_UNKNOWN for an event that explains nothing. */
 static time_part part_by_name(const trace_index *index, event_id id) {
     unsigned classes = index->facts[id].classes;
     const char *name = index_name(index, id);
     if (index->events[id].kind != EVENT_API) {
         return is_data_loader(index->events[id].kind, name) ? TIME_DATA_LOADER
-               : is_compilation(name)                       ? TIME_COMPILING
+               : classes & CLASS_COMPILATION                ? TIME_COMPILING
                                                             : TIME_UNKNOWN;
     }
     /* The stream-ordered calls are served from a pool. */

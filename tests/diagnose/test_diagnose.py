@@ -226,9 +226,9 @@ def test_a_sync_names_its_place_and_costs_the_idle_time_that_follows_it_once(kga
         "w/decode",
         "mask-index",
     )
-    assert (found["op"], found["source"]) == ("aten::item", "serve.py(41): sample")
+    assert (found["op"], found["source"]) == ("aten::item", "serve.py:41")
     assert (found["events"], found["cost_ns"]) == (1, 5_000_000)
-    assert "aten::item at serve.py(41): sample" in kgate("diagnose").stdout
+    assert "aten::item at serve.py:41" in kgate("diagnose").stdout
 
 
 def test_a_sync_costs_no_more_than_it_held_the_host_back(kgate):

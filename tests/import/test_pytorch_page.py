@@ -18,5 +18,5 @@ def test_the_page_quotes_the_script():
     script = [line.strip() for line in SCRIPT.read_text().splitlines()]
     quoted = {line.strip() for block in blocks("python") for line in block.splitlines()}
     assert quoted and quoted - {ELIDED} <= set(script)
-    line, function = re.search(r"train\.py\((\d+)\): (\w+)", PAGE).groups()
-    assert script[int(line) - 1].startswith(f"def {function}(")
+    line = re.search(r"train\.py:(\d+)", PAGE).group(1)
+    assert script[int(line) - 1].startswith("def ")

@@ -4,12 +4,6 @@
 /* With no repeating range to go by, a load is late after this many launches with no load. */
 enum { QUIET_LAUNCHES = 1000 };
 
-static bool is_compilation(const char *name) {
-    return string_starts_with(name, "entire_frame_compile") ||
-           string_starts_with(name, "_compile.compile_inner") ||
-           string_starts_with(name, "_compile.<locals>.compile_inner");
-}
-
 static void look_at_loads(diagnosis *d) {
     size_t *quiet = diagnosis_scratch(d, d->index->process_count, sizeof *quiet);
     for (size_t i = 0; quiet && i < d->calls.count; i++) {
@@ -28,30 +22,13 @@ static void look_at_loads(diagnosis *d) {
     free(quiet);
 }
 
-/* One compilation leaves several marks, one inside another. */
-static bool is_inside_marked(const trace_index *index, event_id event, const bool *marked) {
-    event_id outer = index->facts[event].parent;
-    while (outer != NO_EVENT && !marked[index->events[outer].name]) {
-        outer = index->facts[outer].parent;
-    }
-    return outer != NO_EVENT;
-}
-
 static void look_at_compilations(diagnosis *d) {
-    const trace_index *index = d->index;
-    bool *marks_compilation = diagnosis_scratch(d, names_limit(&index->trace->names), sizeof(bool));
-    bool any = false;
-    for (name_id name = 1; marks_compilation && name < names_limit(&index->trace->names); name++) {
-        marks_compilation[name] = is_compilation(names_string(&index->trace->names, name));
-        any |= marks_compilation[name];
-    }
-    for (event_id id = 0; any && id < index->count; id++) {
-        if (marks_compilation[index->events[id].name] && phase_of(d, id) == PHASE_STEADY &&
-            !is_inside_marked(index, id, marks_compilation)) {
+    for (size_t i = 0; i < d->compilations.count; i++) {
+        event_id id = d->compilations.items[i];
+        if (phase_of(d, id) == PHASE_STEADY) {
             observe(d, id, claim_caused(d, id) + claim_work(d, id, duration_ns(d, id)));
         }
     }
-    free(marks_compilation);
 }
 
 static const char *look(diagnosis *d) {
