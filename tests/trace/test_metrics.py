@@ -22,6 +22,8 @@ def test_steps_give_sums_and_spreads(kgate):
         "launch_calls": 7, "graph_launches": 0, "d2h_copies": 3, "d2h_bytes": 12, "h2d_copies": 0,
         "h2d_bytes": 0, "d2d_copies": 0, "pageable_copies": 3, "memsets": 0, "host_syncs": 3,
         "slow_conv_fallbacks": 0, "layout_transposes": 0, "allocations": 0, "module_loads": 0,
+        "d2d_bytes": 0, "net_latency_ns": 90_000, "gpu_busy_ns": 114_000, "comm_time_ns": 0,
+        "gpu_idle_ns": 173_000, "comm_exposed_ns": 0,
     }  # fmt: skip
     assert step["per_instance"]["kernels"] == {"min": 2, "median": 2, "max": 3}
     assert step["per_instance"]["latency_ns"]["max"] == 153_000
@@ -102,7 +104,10 @@ def test_a_cpu_trace_has_operators_and_no_gpu_figures(kgate, file, metric, value
     run = kgate.json("import", RECORDED / f"{file}.json.gz")
     found = result(run, f"{file}/forward")["metrics"]
     assert found[metric] == value and run["device"]["kind"] == "cpu"
-    assert set(found) == {"latency_ns", "host_time_ns", "sync_ops", "slow_conv_fallbacks"}
+    assert set(found) == {
+        "latency_ns", "host_time_ns", "sync_ops", "slow_conv_fallbacks", "operators",
+        "compiled_regions", "compilations",
+    }  # fmt: skip
 
 
 def test_what_a_trace_cannot_tell_is_absent(kgate):
@@ -200,3 +205,85 @@ def test_a_pattern_that_matches_nothing_is_reported(kgate, option, value):
 def test_a_bad_option_is_refused(kgate, option, value, cause):
     kgate.write("trace.json", steps(2).text())
     assert cause in kgate.refuses("import", "trace.json", option, value)
+
+
+@pytest.mark.parametrize(
+    "kernel, op, fallbacks, transposes",
+    [
+        ("void at::native::col2im_kernel<float>(long)", "aten::slow_conv_transpose2d", 1, 0),
+        ("void at::native::col2im_kernel<float>(long)", "aten::col2im", 0, 0),
+        ("_ZN2at6native13vol2im_kernelIffEEvj", "aten::conv_transpose3d", 1, 0),
+        ("_ZN6vision3ops24deformable_im2col_kernelIfiEEvi", "torchvision::deform_conv2d", 0, 0),
+        ("ops::deformable_im2col_kernel<float>", "torchvision::deform_conv2d", 0, 0),
+        ("im2col_kernel_fused", "aten::conv2d", 0, 0),
+        ("naive_conv_fwd_nchw_float", "aten::miopen_convolution", 1, 0),
+        ("my_naive_conv_fwd", "aten::conv2d", 0, 0),
+        ("cudnn::foldedNhwcToNchwKernel<half>", "aten::cudnn_convolution", 0, 1),
+        ("cudnn::nchwToFoldedNhwcKernel<half>", "aten::cudnn_convolution", 0, 1),
+    ],
+)
+def test_a_fallback_is_a_whole_word_outside_an_explicit_fold(kgate, kernel, op, fallbacks, transposes):
+    found = metrics(kgate, Trace().op(op, 0, 9).kernel(kernel, 1))
+    assert (found["slow_conv_fallbacks"], found["layout_transposes"]) == (fallbacks, transposes)
+
+
+@pytest.mark.parametrize(
+    "nest, reads",
+    [
+        (["aten::_unique2"], 1),
+        (["aten::unique_consecutive"], 1),
+        (["aten::equal"], 1),
+        (["aten::equal", "aten::item", "aten::_local_scalar_dense"], 1),
+        (["aten::masked_select", "aten::index", "aten::nonzero"], 1),
+        (["aten::eq"], 0),
+        (["aten::nonzero_static"], 0),
+    ],
+)
+def test_a_value_that_is_read_counts_once(kgate, nest, reads):
+    trace = Trace()
+    for depth, name in enumerate(nest):
+        trace.op(name, depth, 20 - 2 * depth)
+    found = metrics(kgate, trace)
+    assert (found["sync_ops"], found["operators"]) == (reads, len(nest))
+
+
+def test_compiled_regions_compilations_and_lazy_loads_are_counted(kgate):
+    trace = Trace().range("r", 0, 99).range("_compile.compile_inner (dynamo_timed)", 1, 20)
+    trace.range("create_aot_dispatcher_function (dynamo_timed)", 2, 10)
+    trace.op("TorchDynamo Cache Lookup", 25).op("Torch-Compiled Region: 0/1", 30, 9)
+    trace.op("Torch-Compiled Region: 1/0", 40, 20).call("cudaLaunchKernel", 41, 10)
+    trace.record("kernel", "k", 55, 1).add(span("overhead", "Lazy Function Loading", 42, 5, -1, 0))
+    found = metrics(kgate, trace, name="w/r")
+    assert [found[m] for m in ("compiled_regions", "compilations", "module_loads")] == [2, 1, 1]
+
+
+def test_device_copies_have_a_size(kgate):
+    trace = Trace().kernel("k", 0).copy("DtoD (Device -> Device)", 5, 4096)
+    assert metrics(kgate, trace.copy("HtoD (Pinned -> Device)", 9, 8))["d2d_bytes"] == 4096
+
+
+@pytest.mark.parametrize(
+    "spellings, name",
+    [
+        (["## Call CompiledFxGraph fab3 ##", "## Call CompiledFxGraph fz ##"], "## Call CompiledFxGraph KEY ##"),
+        (["step[DECODE bs=3]", "step[DECODE bs=240]"], "step[DECODE bs=N]"),
+        (
+            ["execute_context_0(0)_generation_9(9)", "execute_context_0(0)_generation_10(10)"],
+            "execute_context_0(0)_generation_N(N)",
+        ),
+        (
+            ["execute_context_1(80)_generation_0(0)", "execute_context_2(7)_generation_5(5)"],
+            "execute_context_N(N)_generation_N(N)",
+        ),
+        (
+            [f"[Executor] _forward_step {n}: 0 ctx reqs, {n + 1} gen reqs" for n in (0, 41)],
+            "[Executor] _forward_step N: 0 ctx reqs, N gen reqs",
+        ),
+    ],
+)
+def test_names_that_change_are_one_range(kgate, spellings, name):
+    trace = Trace().range(spellings[0], 0, 5).range(spellings[1], 10, 5).range("layer_7", 20, 5)
+    found = {entry["name"]: entry["instances"] for entry in imported(kgate, trace)["results"]}
+    assert found == {"w": 1, f"w/{name}": 2, "w/layer_7": 1}
+    assert result(imported(kgate, trace, "--fold", f"x={spellings[0]}"), "w/x")["instances"] == 1
+    assert len(imported(kgate, trace, "--ignore", name)["warnings"]) == 0
