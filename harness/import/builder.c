@@ -139,31 +139,63 @@ static status follow_launches(trace_builder *builder, launch_keys *calls, failur
         }
     }
     ARRAY_SORT(calls, compare_launches);
-    for (size_t i = 0; i < trace->events.count; i++) {
+    /* Work without a launch goes to the first process that launched on its stream: its track,
+     * plus one. */
+    size_t tracks = trace->tracks.count;
+    uint32_t *first_user = calloc(tracks, sizeof *first_user);
+    status outcome = first_user ? STATUS_OK : FAIL_MEMORY(why);
+    for (size_t i = 0; outcome == STATUS_OK && i < trace->events.count; i++) {
         trace_event *event = &trace->events.items[i];
-        trace_track track = trace->tracks.items[event->track];
+        uint32_t stream = event->track;
+        trace_track track = trace->tracks.items[stream];
         const launch_key *launch =
             track.process == UNKNOWN_PROCESS ? find_launch(calls, event) : NULL;
         if (launch) {
             track.process = launch->process;
-            TRY(builder_track(builder, track, &event->track, why));
+            outcome = builder_track(builder, track, &event->track, why);
+            first_user[stream] = first_user[stream] ? first_user[stream] : event->track + 1;
         }
     }
+    for (size_t i = 0; outcome == STATUS_OK && i < trace->events.count; i++) {
+        uint32_t *track = &trace->events.items[i].track;
+        *track = *track < tracks && first_user[*track] ? first_user[*track] - 1 : *track;
+    }
+    free(first_user);
+    return outcome;
+}
+
+/* The process that made the most calls or, in a trace without calls, the lowest. */
+static status find_main_process(const event_trace *trace, int64_t *chosen, bool *several,
+                                failure *why) {
+    size_t *calls = calloc(trace->tracks.count + 1, sizeof *calls);
+    if (!calls) {
+        return FAIL_MEMORY(why);
+    }
+    for (size_t i = 0; i < trace->events.count; i++) {
+        calls[trace->events.items[i].track] += trace->events.items[i].kind == EVENT_API;
+    }
+    size_t most = 0;
+    *chosen = UNKNOWN_PROCESS;
+    for (size_t i = 0; i < trace->tracks.count; i++) {
+        const trace_track *track = &trace->tracks.items[i];
+        *several |= calls[i] > 0 && most > 0 && track->process != *chosen;
+        bool lower = *chosen == UNKNOWN_PROCESS || track->process < *chosen;
+        if (track->device < 0 && (calls[i] > most || (most == 0 && lower))) {
+            *chosen = track->process;
+            most = calls[i];
+        }
+    }
+    free(calls);
+    *chosen = *chosen == UNKNOWN_PROCESS ? 0 : *chosen;
     return STATUS_OK;
 }
 
 status builder_find_processes(trace_builder *builder, failure *why) {
     event_trace *trace = &builder->trace;
-    int64_t lowest = INT64_MAX;
-    int64_t highest = INT64_MIN;
-    for (size_t i = 0; i < trace->tracks.count; i++) {
-        const trace_track *track = &trace->tracks.items[i];
-        if (track->device < 0) {
-            lowest = track->process < lowest ? track->process : lowest;
-            highest = track->process > highest ? track->process : highest;
-        }
-    }
-    if (lowest < highest) {
+    int64_t chosen;
+    bool several = false;
+    TRY(find_main_process(trace, &chosen, &several, why));
+    if (several) {
         launch_keys calls = {0};
         status outcome = follow_launches(builder, &calls, why);
         ARRAY_FREE(&calls);
@@ -171,7 +203,7 @@ status builder_find_processes(trace_builder *builder, failure *why) {
     }
     for (size_t i = 0; i < trace->tracks.count; i++) {
         if (trace->tracks.items[i].process == UNKNOWN_PROCESS) {
-            trace->tracks.items[i].process = lowest <= highest ? lowest : 0;
+            trace->tracks.items[i].process = chosen;
         }
     }
     return STATUS_OK;

@@ -221,6 +221,13 @@ def test_merged_processes_may_share_correlation_ids(kgate):
     assert [metrics["kernels"] for _, metrics in figures(imported(kgate, trace))] == [2, 1, 1]
 
 
+@pytest.mark.parametrize("stray", ["aten::empty", "cudaFree"])
+def test_work_without_a_launch_belongs_to_the_process_of_its_stream(kgate, stray):
+    trace = Trace().add(span("kernel", "queued", 0, 2, 0, 7, correlation=99)).kernel("k", 5)
+    (trace.op if "::" in stray else trace.call)(stray, 20, pid=1)
+    assert result(imported(kgate, trace), "w")["unplaced"]["kernels"] == 1
+
+
 @pytest.mark.parametrize(
     "name, args, wanted",
     [
