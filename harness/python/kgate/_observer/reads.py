@@ -1,0 +1,86 @@
+"""Reports the reads of values that were never computed, and the guesses among them."""
+
+import logging
+import os
+import sys
+from time import monotonic_ns
+from types import FrameType
+
+import torch
+
+from . import flow, lines, spans, spool, syntax
+from .lines import Line
+
+_TORCH = os.path.dirname(torch.__file__) + os.sep
+_OBSERVER = os.path.dirname(__file__) + os.sep
+# These only hand a call on.
+_RELAYS = ("__torch_function__", "__torch_dispatch__", "handle_torch_function")
+_FORMATTERS = (logging.__file__, _TORCH + "_tensor_str.py")
+_BETWEEN_RANKS = tuple(
+    _TORCH + name
+    for name in (
+        "distributed/distributed_c10d.py",
+        "distributed/utils.py",
+        "nn/parallel/distributed.py",
+    )
+)
+
+_uses: dict[tuple[tuple[str, int, int], ...], list[syntax.Use]] = {}
+
+
+def _program_frames() -> list[FrameType]:
+    return [
+        frame
+        for frame in lines.stack(sys._getframe())
+        if not frame.f_code.co_filename.startswith((_OBSERVER, _TORCH + "_ops.py"))
+        and frame.f_code.co_name not in _RELAYS
+    ]
+
+
+def _is_formatting(frame: FrameType) -> bool:
+    file = frame.f_code.co_filename
+    return file in _FORMATTERS or (file.startswith(_TORCH) and frame.f_code.co_name == "__format__")
+
+
+def is_carried_between_ranks(tensor: torch.Tensor) -> bool:
+    """The stand-in really exchanges the integers by which torch.distributed sets itself up."""
+    if tensor.is_floating_point():
+        return False
+    frames = _program_frames()
+    return bool(frames) and frames[0].f_code.co_filename in _BETWEEN_RANKS
+
+
+def note_read() -> None:
+    now = monotonic_ns()
+    spool.emit(spool.READ, 0, b"read", None, now, now)
+
+
+def note_guess(line: Line | syntax.Use | None) -> None:
+    if any(map(_is_formatting, _program_frames())):
+        return
+    source = f"{lines.shown(line.file)}:{line.number}" if line else "outside Python"
+    code = syntax.text_of_line(line.file, line.number) if line else ""
+    now = monotonic_ns()
+    spool.emit(spool.GUESS, 0, spool.encode(source), spool.encode(code), now, now)
+
+
+def follow(line: Line | None) -> None:
+    """The value is on its way to the Python code that is running."""
+    frames = _program_frames()
+    if not frames:
+        note_guess(line)
+        return
+    key = tuple((f.f_code.co_filename, f.f_code.co_firstlineno, f.f_lasti) for f in frames)
+    if key not in _uses:
+        _uses[key] = flow.doubtful_uses(frames)
+    # A use in a library is put down to the user's line that called it.
+    for use in dict.fromkeys(u if lines.owner(u.file) == lines.USER else line for u in _uses[key]):
+        note_guess(use)
+
+
+def follow_on_host(is_scalar: bool) -> None:
+    line = spans.current_line()
+    if is_scalar:
+        follow(line)
+    else:
+        note_guess(line)
