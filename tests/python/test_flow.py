@@ -1,0 +1,259 @@
+"""Which uses of a value that was never computed are guesses. Each program marks them with `# !`."""
+
+import runpy
+import sys
+import textwrap
+import types
+
+import pytest
+from driver import BUILD
+
+sys.path.insert(0, str(BUILD / "lib" / "kgate" / "python"))
+from kgate._observer import flow, lines  # noqa: E402
+
+HARMLESS = {
+    "printed": "print('loss', x.item())",
+    "formatted": "v = x.item()\nprint(f'{v:.3f} {math.exp(v)}', '%f' % v, '{}'.format(v))",
+    "dropped": "x.item()",
+    "float": "print(float(x))",
+    "percent": "print('%f' % x)",
+    "summed": """
+        total = 0
+        for step in range(3):
+            total += x.item() * 8
+            if step % 2:
+                print(total / step)
+                total = 0
+    """,
+    "listed": """
+        losses = []
+        for _ in range(2):
+            losses.append(x.item())
+        if losses and len(losses) > 1:
+            print(sum(losses) / len(losses), losses[-1], min(losses))
+    """,
+    "name used again": """
+        for _ in range(2):
+            loss = x
+            unknown(loss)
+            loss = loss.item()
+            print(loss)
+    """,
+    "returned beside a size": """
+        def step():
+            return x.item(), 3
+        loss, size = step()
+        print(loss, list(range(size)))
+    """,
+    "in a record": """
+        row = {'loss': x.item(), 'step': 2}
+        if row['step'] > 1 and 'loss' in row:
+            print(json.dumps(row))
+    """,
+    "metered": """
+        class Meter:
+            def __init__(self):
+                self.sum, self.count = 0, 0
+            def update(self, value, n=1):
+                self.sum += value * n
+                self.count += n
+            @property
+            def mean(self):
+                return self.sum / self.count if self.count else 0
+        meter = Meter()
+        meter.update(x.item(), 4)
+        logging.info('loss %s', meter.mean)
+    """,
+    "kept by a helper": """
+        def note(history, loss):
+            history.append(loss.item())
+        history = []
+        note(history, x)
+        print(history)
+    """,
+    "tested for none": "v = x.item()\nif v is not None:\n    print(v)",
+    "each printed": "for i, v in enumerate(x.tolist()):\n    print([1, 2][i], v)",
+    "comprehension": "print([round(v, 2) for v in x.tolist()])",
+    "accuracy": "right = 0\nright += x.item() == 1\nprint(right)",
+    "in a dataclass": """
+        @dataclasses.dataclass
+        class Row:
+            step: int
+            loss: float
+        row = Row(1, x.item())
+        print(range(row.step), row.loss)
+    """,
+}
+
+GUESSES = {
+    "truth": "if x:  # !\n    pass",
+    "index of a list": "[1, 2][x]  # !",
+    "condition": "if x.item() > 0:  # !\n    pass",
+    "float": "v = float(x)\nwhile v > 1:  # !\n    pass",
+    "nan check": "v = x.item()\nif math.isnan(v):  # !\n    pass",
+    "range": "n = int(x)\nfor _ in range(n):  # !\n    pass",
+    "slice": "n = x.item() + 1\n'abc'[:n]  # !",
+    "repeated list": "[0] * x.item()  # !",
+    "assertion": "assert x.item() < 5  # !",
+    "short circuit": "x.item() and print()  # !",
+    "choice": "print(1 if x.item() else 2)  # !",
+    "filter": "[v for v in x.tolist() if v]  # !",
+    "element": "sizes = x.tolist()\nrange(sizes[0])  # !",
+    "unpacked": "a, b = x.tolist()\nrange(b)  # !",
+    "spread": "range(*x.tolist()[:1])  # !",
+    "given away": "v = x.item()\nunknown(v)  # !",
+    "by keyword": "unknown(size=x.item())  # !",
+    "key": "{1: 2}[x.item()]  # !",
+    "member of a set": "len({x.item()})  # !",
+    "text": "if 'nan' in str(x.item()):  # !\n    pass",
+    "walrus": "if (v := x.item()):  # !\n    pass",
+    "matched": "match x.item():  # !\n    case 1:\n        pass",
+    "next round": """
+        last = 0
+        for _ in range(2):
+            if last:  # !
+                pass
+            last = x.item()
+    """,
+    "best so far": """
+        best = 9
+        best = min(best, x.item())
+        if best < 1:  # !
+            pass
+    """,
+    "returned": """
+        def length():
+            return x.item()
+        def outer():
+            return {'n': length()}
+        range(outer()['n'])  # !
+    """,
+    "passed": """
+        def check(name, value):
+            if value > 1:  # !
+                print(name)
+        check('loss', x.item())
+    """,
+    "a logger that branches": """
+        def log(**values):
+            for key, value in values.items():
+                if value:  # !
+                    print(key)
+        log(loss=x.item())
+    """,
+    "attribute": """
+        class Stopper:
+            def note(self, loss):
+                self.last = loss
+            def done(self):
+                return self.last < 0.1
+        stopper = Stopper()
+        stopper.note(x.item())
+        if stopper.done():  # !
+            pass
+    """,
+    "global": """
+        def read():
+            global size
+            size = x.item()
+        read()
+        range(size)  # !
+    """,
+    "closure": """
+        def outer():
+            def inner():
+                return range(size)  # !
+            size = x.item()
+            inner()
+        outer()
+    """,
+    "kept by a helper": """
+        def note(into):
+            into.append(x.item())
+        sizes = []
+        note(sizes)
+        range(sizes[0])  # !
+    """,
+    "another name": """
+        sizes = []
+        alias = sizes
+        alias.append(x.item())
+        range(sizes[0])  # !
+    """,
+    "called": """
+        class Length:
+            def __call__(self):
+                return x.item()
+        range(Length()())  # !
+    """,
+    "yielded": "def sizes():\n    yield x.item()  # !\nlist(sizes())",
+    "two uses": "v = x.item()\nprint(v)\nrange(v)  # !\nif v:  # !\n    pass",
+    "set on one branch": """
+        v = 0
+        if unknown():
+            v = x.item()
+        range(v)  # !
+    """,
+}
+
+
+class Unknown:
+    """Stands for a tensor, and follows each read as the observer does."""
+
+    def __init__(self):
+        self.lines = set()
+
+    def read(self):
+        frames = list(lines.stack(sys._getframe(2)))
+        self.lines |= {use.number for use in flow.doubtful_uses(frames)}
+        return 1
+
+    def item(self):
+        return self.read()
+
+    def tolist(self):
+        return [self.read()] * 2
+
+    def __bool__(self):
+        return bool(self.read())
+
+    def __float__(self):
+        return float(self.read())
+
+    def __index__(self):
+        return self.read()
+
+
+def doubtful_lines(tmp_path, program):
+    path = tmp_path / "program.py"
+    path.write_text("import dataclasses, json, logging, math\n" + textwrap.dedent(program))
+    x = Unknown()
+    runpy.run_path(str(path), {"x": x, "unknown": lambda *_, **__: True})
+    marked = {n for n, line in enumerate(path.read_text().split("\n"), 1) if "# !" in line}
+    return x.lines, marked
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_a_value_that_is_only_logged_is_no_guess(tmp_path, name):
+    assert doubtful_lines(tmp_path, HARMLESS[name]) == (set(), set())
+
+
+@pytest.mark.parametrize("name", GUESSES)
+def test_a_value_that_decides_something_is_a_guess_on_that_line(tmp_path, name):
+    found, marked = doubtful_lines(tmp_path, GUESSES[name])
+    assert found == marked != set()
+
+
+def test_a_use_in_another_of_the_programs_files_is_found(tmp_path, monkeypatch):
+    helper = tmp_path / "stopping.py"
+    helper.write_text("def stops(loss):\n    if loss < 1:\n        return True\n")
+    module = types.ModuleType("stopping")
+    vars(module).update(runpy.run_path(str(helper)))
+    monkeypatch.setitem(sys.modules, "stopping", module)
+    assert doubtful_lines(tmp_path, "\nimport stopping\nstopping.stops(x.item())")[0] == {2}
+
+
+def test_a_read_whose_source_is_gone_is_a_guess():
+    x = Unknown()
+    exec(compile("print(x.item())", "gone.py", "exec"), {"x": x})
+    assert x.lines == {1}
