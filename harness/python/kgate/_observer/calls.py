@@ -11,7 +11,8 @@ from typing import Any
 
 import torch
 
-from . import after_import, lines, memory, reads, spans, spool, steps, values
+from .. import _imports
+from . import lines, memory, reads, spans, spool, steps, values
 from .schemas import tensors_in
 from .spans import Span
 
@@ -151,7 +152,7 @@ def _wrap_later(module: str, owner: str | None, name: str, around: Function) -> 
     def wrap(imported: ModuleType) -> None:
         _wrap(getattr(imported, owner) if owner else imported, name, around)
 
-    after_import(module, wrap)
+    _imports.after(module, wrap)
 
 
 def install() -> None:

@@ -1,6 +1,7 @@
 """Installs the observer in a PyTorch that has just been imported."""
 
 import atexit
+import functools
 import os
 import sys
 from collections.abc import Iterator
@@ -8,7 +9,8 @@ from types import CodeType, ModuleType
 
 import torch
 
-from . import after_import, spool
+from .. import _imports
+from . import calls, operators, ranges, spool
 
 
 def unusable_build() -> str | None:
@@ -50,21 +52,24 @@ def _hide_from_compiler(eval_frame: ModuleType) -> None:
                         eval_frame.skip_code(code)
 
 
+@functools.cache
+def observe_operators() -> None:
+    operators.install()
+    calls.install()
+    reads = spool.SEES_READS if spool.DRY else 0
+    spool.library.kgate_sees(spool.SEES_OPERATORS | spool.SEES_COMPILER | reads)
+
+
 def observe_torch(recorded: bool) -> None:
     if reason := unusable_build():
         if recorded and spool.DRY:
             atexit.register(_refuse, reason)
         return
-    from . import calls, operators, ranges
-
     ranges.install()
-    after_import("torch._dynamo.eval_frame", _hide_from_compiler)
     # On a GPU, the rest would lengthen the times that `record` takes.
     if spool.DRY or not recorded or os.environ.get("KGATE_OPERATORS"):
-        operators.install()
-        calls.install()
-        reads = spool.SEES_READS if spool.DRY else 0
-        spool.library.kgate_sees(spool.SEES_OPERATORS | spool.SEES_COMPILER | reads)
+        observe_operators()
+    _imports.after("torch._dynamo.eval_frame", _hide_from_compiler)
     if spool.DRY and recorded:
         # An unseeded program's counts can follow its random numbers.
         rank = os.environ.get("RANK", "")

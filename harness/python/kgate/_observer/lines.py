@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import NamedTuple
 
-from . import FIRST_FOLDER
+from .. import _observer
 
 # Whose code a file is. With none of the user's on the stack, a library's line is the next best.
 PLUMBING, LIBRARY, USER = range(3)
@@ -52,8 +52,8 @@ def shown(file: str) -> str:
         return file
     if owner(file) == LIBRARY:
         return file.rpartition("-packages/")[2]
-    inside = FIRST_FOLDER.rstrip(os.sep) + os.sep
-    whole = os.path.normpath(os.path.join(FIRST_FOLDER, file))
+    inside = _observer.home.rstrip(os.sep) + os.sep
+    whole = os.path.normpath(os.path.join(_observer.home, file))
     for path in (whole, os.path.realpath(whole)):
         if path.startswith(inside):
             return path[len(inside) :]

@@ -25,6 +25,7 @@ _BETWEEN_RANKS = tuple(
     )
 )
 
+noted = 0
 _uses: dict[tuple[tuple[str, int, int], ...], list[syntax.Use]] = {}
 
 
@@ -51,6 +52,8 @@ def is_carried_between_ranks(tensor: torch.Tensor) -> bool:
 
 
 def note_read() -> None:
+    global noted
+    noted += 1
     now = monotonic_ns()
     spool.emit(spool.READ, 0, b"read", None, now, now)
 
