@@ -143,9 +143,9 @@ static json_t *describe(run_record *run) {
     for (size_t i = 0; i < run->guesses.count; i++) {
         json_array_append_new(guesses, json_from_string(run->guesses.items[i].source));
     }
-    json_t *answer = json_pack("{so so so so}", "device_kind", json_from_string(run->device_kind),
-                               "device_name", json_from_string(run->device_name), "kernels",
-                               kernels, "guesses", guesses);
+    json_t *answer =
+        json_pack("{so so so so}", "device_kind", json_from_string(run->device_kind), "device_name",
+                  json_from_string(run->device_name), "kernels", kernels, "guesses", guesses);
     describe_metrics(whole, answer);
     describe_origins(whole, answer);
     return answer;

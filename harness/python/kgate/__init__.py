@@ -1,11 +1,11 @@
 """Counts what GPU code does, and fails the build when it gets worse.
 
-    import kgate
-    kgate.start("dry")  # before PyTorch is imported
-    ...
-    with kgate.count() as counted:
-        model(batch)
-    assert counted.metrics["d2h_copies"] == 0
+import kgate
+kgate.start("dry")  # before PyTorch is imported
+...
+with kgate.count() as counted:
+    model(batch)
+assert counted.metrics["d2h_copies"] == 0
 """
 
 import importlib

@@ -137,7 +137,9 @@ def counting(name: str, trace: str | None = None, since: Mark | None = None) -> 
     if last.path != first.path:
         raise Error("a block has to end in the process that began it")
     paths = (first.path, name.encode(), os.fsencode(trace) if trace else None)
-    counted._answer = _ask_core(Block(*paths, first.offset, last.offset, from_ns, to_ns, bool(since)))
+    counted._answer = _ask_core(
+        Block(*paths, first.offset, last.offset, from_ns, to_ns, bool(since))
+    )
 
 
 @contextlib.contextmanager

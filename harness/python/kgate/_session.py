@@ -32,7 +32,9 @@ def running() -> str | None:
     """The device that this process is counted on. `kgate record` may have started it."""
     if not _observer.started:
         return None
-    return _spelled(f"dry:{os.environ['KGATE_DRY_GPU']}" if "KGATE_DRY_GPU" in os.environ else "cuda")
+    return _spelled(
+        f"dry:{os.environ['KGATE_DRY_GPU']}" if "KGATE_DRY_GPU" in os.environ else "cuda"
+    )
 
 
 def _make_spool_folder() -> str:

@@ -73,7 +73,9 @@ class Snapshot:
         words += [f"--harmless={line}" for line in harmless]
         reason = "accepted with pytest --kgate-accept"
         (self.root / self.file).parent.mkdir(exist_ok=True)
-        answer = self._run("accept", "id:1", "--out", self.file, "--loosen", "--reason", reason, *words)
+        answer = self._run(
+            "accept", "id:1", "--out", self.file, "--loosen", "--reason", reason, *words
+        )
         return any(file["written"] for file in answer["files"])
 
     def judge(self, limits: Mapping[str, float]) -> dict[str, Any]:

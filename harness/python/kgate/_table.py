@@ -22,7 +22,9 @@ def _tables(answer: dict[str, Any]) -> list[tuple[int, Table]]:
     """Each has a heading row, and comes with the number of columns that hold text."""
     values = answer["metrics"]
     always = ("kernels", "d2h_copies", "h2d_copies", "host_syncs")
-    metrics = [[name, text] for name, text in answer["shown"].items() if values[name] or name in always]
+    metrics = [
+        [name, text] for name, text in answer["shown"].items() if values[name] or name in always
+    ]
     columns = [name for name in _COLUMNS if values.get(name)]
     working = [origin for origin in answer["origins"] if set(origin[2]) & set(columns)]
     # One wait matters more than many launches, so it is never cut off the end.
@@ -32,7 +34,9 @@ def _tables(answer: dict[str, Any]) -> list[tuple[int, Table]]:
         for operator, line, counts in working
     ]
     if len(origins) > _MOST_ROWS:
-        origins[_MOST_ROWS:] = [[f"and {len(origins) - _MOST_ROWS} more", *[""] * (len(columns) + 1)]]
+        origins[_MOST_ROWS:] = [
+            [f"and {len(origins) - _MOST_ROWS} more", *[""] * (len(columns) + 1)]
+        ]
     tables = [(1, [["metric", "value"], *metrics]), (2, [["line", "operator", *columns], *origins])]
     return [(texts, rows) for texts, rows in tables if len(rows) > 1]
 

@@ -230,7 +230,9 @@ class _Flow:
     def mentions(self, name: str, source: Source) -> list[tuple[Source, ast.Name | ast.Attribute]]:
         return [(s, n) for s in self.sources_naming(name, source) for n in s.mentions.get(name, ())]
 
-    def references(self, source: Source, function: ast.FunctionDef) -> list[tuple[Source, ast.expr]]:
+    def references(
+        self, source: Source, function: ast.FunctionDef
+    ) -> list[tuple[Source, ast.expr]]:
         """A variable of the same name is none."""
         is_method = isinstance(source.parent[function], ast.ClassDef)
         return [
@@ -331,7 +333,11 @@ class _Flow:
                     self.set_field(other, definition, call, given, path)
                     continue
                 parameter = _parameter_for(other, definition, call, given)
-                rest = definition.args.kwarg if isinstance(given, ast.keyword) else definition.args.vararg
+                rest = (
+                    definition.args.kwarg
+                    if isinstance(given, ast.keyword)
+                    else definition.args.vararg
+                )
                 if parameter is None and (rest is None or _is_spread(call, given)):
                     self.doubt(source, given)
                     continue
@@ -340,9 +346,13 @@ class _Flow:
                     self.reach(other, load, boxed)
         return followed
 
-    def set_field(self, source: Source, cls: ast.AST, call: ast.Call, given: ast.AST, path: Path) -> None:
+    def set_field(
+        self, source: Source, cls: ast.AST, call: ast.Call, given: ast.AST, path: Path
+    ) -> None:
         """Of a dataclass or a named tuple."""
-        fields = [last_name(n.target) for n in getattr(cls, "body", ()) if isinstance(n, ast.AnnAssign)]
+        fields = [
+            last_name(n.target) for n in getattr(cls, "body", ()) if isinstance(n, ast.AnnAssign)
+        ]
         at = call.args.index(given) if given in call.args else len(fields)
         field = getattr(given, "arg", None) or "".join(fields[at : at + 1])
         if field not in fields or _is_spread(call, given):
@@ -357,17 +367,23 @@ def _root(node: ast.AST) -> str:
 
 
 def _is_spread(call: ast.Call, given: ast.AST) -> bool:
-    return given.arg is None if isinstance(given, ast.keyword) else ast.Starred in map(type, call.args)
+    return (
+        given.arg is None if isinstance(given, ast.keyword) else ast.Starred in map(type, call.args)
+    )
 
 
-def _parameter_for(source: Source, function: Function, call: ast.Call, given: ast.AST) -> str | None:
+def _parameter_for(
+    source: Source, function: Function, call: ast.Call, given: ast.AST
+) -> str | None:
     names = syntax.parameters(function)
     if isinstance(given, ast.keyword):
         return given.arg if given.arg in names + [a.arg for a in function.args.kwonlyargs] else None
     if _is_spread(call, given) or given not in call.args:
         return None
     is_static = "staticmethod" in map(last_name, getattr(function, "decorator_list", ()))
-    at = call.args.index(given) + (isinstance(source.parent[function], ast.ClassDef) and not is_static)
+    at = call.args.index(given) + (
+        isinstance(source.parent[function], ast.ClassDef) and not is_static
+    )
     return names[at] if at < len(names) else None
 
 
@@ -391,7 +407,9 @@ def doubtful_uses(frames: list[FrameType]) -> list[Use]:
     flow, source = _Flow(frames), syntax.source_of(here.f_code.co_filename)
     running = source.running(here) if source else []
     reading = [n for n in running if isinstance(n, ast.Call) and last_name(n.func) in known.READING]
-    formatting = any(isinstance(getattr(getattr(n, "left", None), "value", None), str) for n in running)
+    formatting = any(
+        isinstance(getattr(getattr(n, "left", None), "value", None), str) for n in running
+    )
     # Anything else that takes a tensor's value uses it, as `if x:` and `items[x]` do.
     if source is None or not (reading or formatting):
         return [Use(here.f_code.co_filename, here.f_lineno)]

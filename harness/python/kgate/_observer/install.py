@@ -36,7 +36,9 @@ def _code_in(value: object) -> Iterator[CodeType]:
     elif isinstance(value, type) and value.__module__.startswith(__package__ or ""):
         inner = list(vars(value).values())
     else:
-        inner = [getattr(value, name) for name in ("__code__", "__wrapped__") if hasattr(value, name)]
+        inner = [
+            getattr(value, name) for name in ("__code__", "__wrapped__") if hasattr(value, name)
+        ]
     for item in inner:
         yield from _code_in(item)
 

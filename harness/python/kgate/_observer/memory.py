@@ -24,7 +24,9 @@ _bounds = [0]
 _states = [BLANK]
 _lock = threading.RLock()
 os.register_at_fork(
-    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock._at_fork_reinit  # type: ignore[attr-defined]
+    before=_lock.acquire,
+    after_in_parent=_lock.release,
+    after_in_child=_lock._at_fork_reinit,  # type: ignore[attr-defined]
 )
 
 unknown_on_host: dict[int, weakref.ref[torch.UntypedStorage]] = {}

@@ -34,7 +34,9 @@ _set_eval_frame = torch._C._dynamo.eval_frame.set_eval_frame
 
 # A number that an operator took as a tensor reaches Python as a number. Only this C++ guard lets it
 # become the same kind of tensor again, and so promote types in the same way.
-_torch_python = ctypes.PyDLL(os.path.join(os.path.dirname(torch.__file__), "lib/libtorch_python.so"))
+_torch_python = ctypes.PyDLL(
+    os.path.join(os.path.dirname(torch.__file__), "lib/libtorch_python.so")
+)
 _allow_numbers = _torch_python["_ZN5torch3jit29ToIValueAllowNumbersAsTensorsC1Eb"]
 _end_allowing_numbers = _torch_python["_ZN5torch3jit29ToIValueAllowNumbersAsTensorsD1Ev"]
 _Guard = ctypes.c_char * 8
@@ -43,7 +45,9 @@ _Guard = ctypes.c_char * 8
 def _route(keys: DispatchKeySet) -> tuple[DispatchKeySet, int]:
     below = keys.remove(DispatchKey.BackendSelect)
     name = below.highestPriorityTypeId().name
-    kind = {"CPU": _ON_HOST, "CUDA": _ON_DEVICE}.get(name, _ODD_LAYOUT if "CUDA" in name else _NO_DATA)
+    kind = {"CPU": _ON_HOST, "CUDA": _ON_DEVICE}.get(
+        name, _ODD_LAYOUT if "CUDA" in name else _NO_DATA
+    )
     return _routes.setdefault(keys.raw_repr(), (below, kind))
 
 

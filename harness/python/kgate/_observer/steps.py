@@ -123,7 +123,9 @@ class Step:
             for item, state in zip(self.reads, self.states, strict=True):
                 if state and isinstance(item, Place) and item.start in written and is_small(item):
                     item.fill_blanks()
-                    self.saved.append((item.start, ctypes.string_at(item.start, item.end - item.start)))
+                    self.saved.append(
+                        (item.start, ctypes.string_at(item.start, item.end - item.start))
+                    )
 
     def note_outputs(self, returned: Any) -> None:
         written = self.operator.writes(self.named)

@@ -110,7 +110,9 @@ def _finish(step: Step, span: Span, returned: Any) -> None:
         else:
             computed = step.finish()
             span.failed = not computed
-    if span.downloaded() or (operator.is_sizing and span.thread.watch.downloads > span.first_counts[1]):
+    if span.downloaded() or (
+        operator.is_sizing and span.thread.watch.downloads > span.first_counts[1]
+    ):
         _note_download(step, span, computed)
     elif memory.unknown_on_host and operator.short_name != "copy_" and "indices" not in step.named:
         # Such as the lengths of packed sequences.
@@ -134,7 +136,9 @@ def _capture(step: Step, span: Span, call: Callable[[], Any]) -> Any:
     return returned
 
 
-def run_on_device(operator: Operator, span: Span, named: dict[str, Any], call: Callable[[], Any]) -> Any:
+def run_on_device(
+    operator: Operator, span: Span, named: dict[str, Any], call: Callable[[], Any]
+) -> Any:
     step = None
     try:
         step = Step(operator, named)
