@@ -1,0 +1,58 @@
+#include "dry/core/observer_watch.h"
+
+#include <stdatomic.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "dry/core/library.h"
+
+/* `Watch` in python/kgate/_observer/spans.py, which reads and writes it in place. */
+typedef struct {
+    int64_t work, downloads; /* so far */
+    int64_t answer;          /* what the next download of a size gets, if `answering` */
+    int32_t answering;
+    int32_t inside; /* an operator is running */
+    char frame[1024];
+} thread_watch;
+
+typedef void stray_handler(int is_download);
+
+static _Thread_local thread_watch watch;
+static stray_handler *_Atomic on_stray;
+
+DRY_EXPORT thread_watch *kgate_watch_thread(void) {
+    return &watch;
+}
+
+/* `handler` hears of work outside every operator, and may fill the thread's `frame`. */
+DRY_EXPORT void kgate_watch_start(stray_handler *handler) {
+    on_stray = handler;
+}
+
+static void report_if_stray(bool is_download) {
+    stray_handler *handler = on_stray;
+    watch.frame[0] = '\0';
+    if (handler && !watch.inside) {
+        handler(is_download);
+    }
+}
+
+const char *watch_work(void) {
+    watch.work++;
+    report_if_stray(false);
+    return watch.frame[0] ? watch.frame : NULL;
+}
+
+void watch_download(void *host, size_t bytes) {
+    watch.downloads++;
+    if (watch.answering && (bytes == sizeof(int32_t) || bytes == sizeof(int64_t))) {
+        int32_t narrow = (int32_t)watch.answer;
+        memcpy(host, bytes == sizeof narrow ? (void *)&narrow : &watch.answer, bytes);
+        watch.answering = 0;
+    }
+    report_if_stray(true);
+}
+
+bool watch_is_observed(void) {
+    return watch.inside;
+}
