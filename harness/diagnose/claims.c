@@ -31,11 +31,12 @@ static void find_overlaps(diagnosis *d) {
     for (size_t i = 0; i < MOST_DEVICES; i++) {
         until_ns[i] = INT64_MIN;
     }
-    for (size_t i = 0; i < d->work.count; i++) {
-        event_id id = d->work.items[i];
+    for (size_t i = 0; i < index->work.count; i++) {
+        event_id id = index_listed(index, &index->work, i);
         const trace_event *event = &index->events[id];
         int device = index->trace->tracks.items[event->track].device;
-        if (has_class(d, id, CLASS_COMMUNICATION)) {
+        if (device < 0 || index->facts[id].flags & FACT_OUTSIDE ||
+            has_class(d, id, CLASS_COMMUNICATION)) {
             continue;
         }
         int64_t *busy_ns = &until_ns[device % MOST_DEVICES];

@@ -21,27 +21,32 @@ int finding_compare(const void *left, const void *right) {
     return order ? order : descending((double)b->result, (double)a->result);
 }
 
-/* The one pass over all events. Where kernels have launches, no rule looks at operators. */
+static void list_event(diagnosis *d, event_ids *list, event_id id) {
+    if (!(d->index->facts[id].flags & (FACT_OUTSIDE | FACT_IGNORED | FACT_REPEAT))) {
+        d->exhausted |= !ARRAY_APPEND(list, id);
+    }
+}
+
 static void list_events(diagnosis *d) {
     const trace_index *index = d->index;
-    bool needs_ops = !index->has_kernels || !trace_sees(d, TRACE_SEES_CALLS);
-    event_ids *const lists[EVENT_KINDS] = {[EVENT_KERNEL] = &d->kernels,
-                                           [EVENT_COPY] = &d->copies,
-                                           [EVENT_API] = &d->calls,
-                                           [EVENT_HOST_OP] = needs_ops ? &d->others : NULL,
-                                           [EVENT_NODE] = &d->others};
-    for (event_id id = 0; id < index->count; id++) {
-        const trace_event *event = &index->events[id];
-        const event_facts *facts = &index->facts[id];
-        event_ids *list =
-            facts->classes & CLASS_COMPILATION ? &d->compilations : lists[event->kind];
-        if (list && !(facts->flags & (FACT_OUTSIDE | FACT_IGNORED | FACT_REPEAT))) {
-            d->exhausted |= !ARRAY_APPEND(list, id);
+    for (size_t i = 0; i < index->calls.count; i++) {
+        list_event(d, &d->calls, index_listed(index, &index->calls, i));
+    }
+    for (size_t i = 0; i < index->work.count; i++) {
+        event_id id = index_listed(index, &index->work, i);
+        if (index->events[id].kind != EVENT_MEMSET) {
+            list_event(d, index->events[id].kind == EVENT_KERNEL ? &d->kernels : &d->copies, id);
         }
-        if (event->kind == EVENT_RANGE) {
-            d->exhausted |= !ARRAY_APPEND(&d->ranges, id);
-        } else if (index_runs_on_device(index, id) && !(facts->flags & FACT_OUTSIDE)) {
-            d->exhausted |= !ARRAY_APPEND(&d->work, id);
+    }
+    /* Where kernels have launches, no rule goes through the operators. */
+    bool needs_others =
+        !index->has_kernels || d->calls.count == 0 || trace_sees(d, TRACE_SEES_NODES);
+    for (event_id id = 0; id < index->count; id++) {
+        if (has_class(d, id, CLASS_COMPILATION)) {
+            list_event(d, &d->compilations, id);
+        } else if (needs_others && (index->events[id].kind == EVENT_HOST_OP ||
+                                    index->events[id].kind == EVENT_NODE)) {
+            list_event(d, &d->others, id);
         }
     }
 }
@@ -134,8 +139,6 @@ static void diagnosis_free(diagnosis *d) {
     ARRAY_FREE(&d->calls);
     ARRAY_FREE(&d->others);
     ARRAY_FREE(&d->compilations);
-    ARRAY_FREE(&d->ranges);
-    ARRAY_FREE(&d->work);
     ARRAY_FREE(&d->causes);
     ARRAY_FREE(&d->hidden);
     ARRAY_FREE(&d->first_ranges);

@@ -9,8 +9,6 @@
 #include "base/units.h"
 #include "trace/idle.h"
 
-typedef ARRAY(event_id) event_ids;
-
 typedef struct {
     size_t result;
     name_id op, source;
@@ -33,7 +31,6 @@ typedef struct {
     const run_record *run;
     /* What counts, in time order. `others` holds host ops and nodes. */
     event_ids kernels, copies, calls, others, compilations;
-    event_ids ranges, work; /* all ranges; all that kept a GPU busy, ignored or not */
 
     const idle_stretches *idle;
     double length_ns;    /* the GPUs' busy and idle time; without any, that of the graph nodes */

@@ -6,8 +6,8 @@ void phase_find_loops(diagnosis *d) {
     size_t labels = names_limit(&index->labels);
     d->label_repeats = diagnosis_scratch(d, labels, sizeof *d->label_repeats);
     name_table seen = {0};
-    for (size_t i = 0; d->label_repeats && i < d->ranges.count; i++) {
-        event_id id = d->ranges.items[i];
+    for (size_t i = 0; d->label_repeats && i < index->ranges.count; i++) {
+        event_id id = index->ranges.items[i];
         const uint32_t key[] = {index_process(index, id), index_label(index, id)};
         size_t known = seen.entries.count;
         d->exhausted |= names_intern(&seen, (const char *)key, sizeof key) == NO_NAME;

@@ -1,9 +1,6 @@
 #include "import/builder.h"
 
-#include <malloc.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
+#include "base/pages.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "import/bounds.h"
@@ -23,18 +20,12 @@ status builder_name(trace_builder *builder, const char *bytes, size_t length, na
     return *name != NO_NAME ? STATUS_OK : FAIL_MEMORY(why);
 }
 
-/* Huge pages save a fault for each hundred events, and sorting misses the TLB less. */
 status builder_grow(trace_builder *builder, failure *why) {
-    enum { HUGE_FROM_BYTES = 2 << 20 };
     event_trace *trace = &builder->trace;
     if (!ARRAY_RESERVE(&trace->events, trace->events.count + 1)) {
         return FAIL_MEMORY(why);
     }
-    size_t bytes = malloc_usable_size(trace->events.items);
-    if (bytes >= HUGE_FROM_BYTES) {
-        size_t offset = (uintptr_t)trace->events.items % (size_t)sysconf(_SC_PAGESIZE);
-        madvise((char *)trace->events.items - offset, bytes + offset, MADV_HUGEPAGE);
-    }
+    pages_prefer_huge(trace->events.items);
     return STATUS_OK;
 }
 

@@ -13,9 +13,9 @@ static inline uint64_t device_record(const trace_index *index, event_id event) {
     return (uint64_t)index->trace->tracks.items[index->events[event].track].device << 32 | event;
 }
 
-/* Sorts the records and adds their times to `values` and, unless it is NULL, to the accounts of
- * `result`. False when out of memory. */
+/* Sorts the records and adds their times to each of `values`, which ends with NULL, and, unless it
+ * is NULL, to the accounts of `result`. False when out of memory. */
 bool account_charge(const trace_index *index, const idle_stretches *idle, device_records *records,
-                    metric_values *values, run_result *result);
+                    metric_values *const *values, run_result *result);
 
 #endif

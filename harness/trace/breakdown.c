@@ -15,7 +15,8 @@ struct known_origin {
     const char *key[2]; /* the operator and the line */
     uint32_t place;     /* among the result's origins, plus one */
     bool touched;
-    work_counts counts; /* of the current instance */
+    work_counts counts;          /* of the current instance */
+    uint32_t calls, fresh_calls; /* plain operators, which join those counts as it ends */
     int64_t highest_cost;
     name_id inputs; /* of the costliest call */
 };
@@ -51,22 +52,35 @@ static const char *string_of(breakdown_book *book, name_id name, bool is_operato
     return known ? known->name : NULL;
 }
 
-static bool find_origins(breakdown_book *book, const trace_work *work) {
+/* NO_NAME when out of memory. */
+static name_id number_origin(breakdown_book *book, name_id op, name_id source) {
+    struct known_origin fresh = {{string_of(book, op, true), string_of(book, source, false)}};
+    name_id number = names_intern(&book->origin_keys, (const char *)fresh.key, sizeof fresh.key);
+    return number <= book->origins.count || ARRAY_APPEND(&book->origins, fresh) ? number : NO_NAME;
+}
+
+static bool find_origins(breakdown_book *book, trace_work *work) {
     const trace_index *index = book->index;
-    for (size_t i = 0; i < work->items.count; i++) {
-        event_id event = work->items.items[i].event;
-        event_id op = index_operator(index, event);
-        struct known_origin fresh = {
-            {string_of(book, op == NO_EVENT ? NO_NAME : index->events[op].name, true),
-             string_of(book, index_source(index, event), false)}};
-        name_id number = names_intern(&book->origin_keys, (const char *)fresh.key, sizeof fresh.key);
-        if (number == NO_NAME ||
-            (number > book->origins.count && !ARRAY_APPEND(&book->origins, fresh))) {
-            return false;
+    /* By operator: the line that it last had, and their number. */
+    struct {
+        name_id source, number;
+    } *last = calloc(names_limit(&index->trace->names), sizeof *last);
+    bool fits = last != NULL;
+    for (size_t i = 0; fits && i < work->items.count; i++) {
+        work_item *item = &work->items.items[i];
+        event_id op = index_operator(index, item->event);
+        name_id name = op == NO_EVENT ? NO_NAME : index->events[op].name;
+        name_id source = index_source(index, item->event);
+        if (last[name].number == NO_NAME || last[name].source != source) {
+            last[name].source = source;
+            last[name].number = number_origin(book, name, source);
         }
-        book->origin_of_event[event] = number;
+        book->has_inputs |= op != NO_EVENT && index->events[op].detail != NO_NAME;
+        item->origin = last[name].number;
+        fits = item->origin != NO_NAME;
     }
-    return true;
+    free(last);
+    return fits;
 }
 
 static void find_own_times(breakdown_book *book) {
@@ -88,13 +102,12 @@ static void find_own_times(breakdown_book *book) {
 static void forget_trace(breakdown_book *book) {
     free(book->number_of_name);
     free(book->number_of_operator);
-    free(book->origin_of_event);
     free(book->own_ns);
-    book->number_of_name = book->number_of_operator = book->origin_of_event = NULL;
+    book->number_of_name = book->number_of_operator = NULL;
     book->own_ns = NULL;
 }
 
-bool breakdown_start_trace(breakdown_book *book, const trace_work *work) {
+bool breakdown_start_trace(breakdown_book *book, trace_work *work) {
     const trace_index *index = work->index;
     forget_trace(book);
     book->index = index;
@@ -111,8 +124,7 @@ bool breakdown_start_trace(breakdown_book *book, const trace_work *work) {
         }
         find_own_times(book);
     }
-    book->origin_of_event = calloc(index->count, sizeof *book->origin_of_event);
-    return book->origin_of_event && find_origins(book, work);
+    return find_origins(book, work);
 }
 
 static struct known_name *find_kernel(breakdown_book *book, const result_kernel *kernel) {
@@ -151,7 +163,8 @@ static bool add_kernel(breakdown_book *book, const trace_event *event, bool to_t
     result_kernel *kernel = &book->result->kernels.items[known->place - 1];
     kernel->count += to_total;
     if (to_total && book->kept & METRIC_BIT(METRIC_KERNEL_TIME) &&
-        __builtin_add_overflow(kernel->time_ns, event->end_ns - event->start_ns, &kernel->time_ns)) {
+        __builtin_add_overflow(kernel->time_ns, event->end_ns - event->start_ns,
+                               &kernel->time_ns)) {
         kernel->time_ns = INT64_MAX;
     }
     return known->count++ > 0 ||
@@ -177,7 +190,7 @@ static void note_inputs(const breakdown_book *book, struct known_origin *known, 
 }
 
 static bool add_to_origin(breakdown_book *book, const work_item *item, bool to_total) {
-    name_id number = book->origin_of_event[item->event];
+    name_id number = item->origin;
     struct known_origin *known = &book->origins.items[number - 1];
     if (known->place == 0) {
         work_origin fresh = {.op = known->key[0], .source = known->key[1]};
@@ -188,14 +201,25 @@ static bool add_to_origin(breakdown_book *book, const work_item *item, bool to_t
     }
     bool fits = known->touched || ARRAY_APPEND(&book->touched_origins, number);
     known->touched = true;
+    if (item_is_plain_operator(item) && !book->own_ns) {
+        known->calls++;
+        known->fresh_calls += to_total;
+        if (book->has_inputs && known->inputs == NO_NAME) {
+            note_inputs(book, known, item->event);
+        }
+        return fits;
+    }
     work_counts *total = &book->result->origins.items[known->place - 1].total;
     for (metric_set left = item->metrics & book->kept; fits && left;) {
         metric_id metric = metric_set_take(&left);
         double amount = (double)amount_of(metric, &book->index->events[item->event]);
         fits = (!to_total || work_counts_add(total, metric, amount)) &&
-               (!(book->exact & METRIC_BIT(metric)) || work_counts_add(&known->counts, metric, amount));
+               (!(book->exact & METRIC_BIT(metric)) ||
+                work_counts_add(&known->counts, metric, amount));
     }
-    note_inputs(book, known, item->event);
+    if (book->has_inputs) {
+        note_inputs(book, known, item->event);
+    }
     return fits && (!to_total || !book->own_ns ||
                     work_counts_add(total, METRIC_HOST_TIME, (double)book->own_ns[item->event]));
 }
@@ -204,7 +228,7 @@ bool breakdown_add(breakdown_book *book, const work_item *item, bool to_total) {
     metric_set metrics = item->metrics & book->kept;
     return (!(metrics & METRIC_BIT(METRIC_KERNELS)) ||
             add_kernel(book, &book->index->events[item->event], to_total)) &&
-           (!metrics || !book->origin_of_event || add_to_origin(book, item, to_total));
+           (!metrics || item->origin == NO_NAME || add_to_origin(book, item, to_total));
 }
 
 static bool add_stretch(result_kernel *kernel, uint32_t count, int64_t repeat) {
@@ -233,7 +257,10 @@ bool breakdown_end_instance(breakdown_book *book, bool whole) {
     for (size_t i = 0; i < book->touched_origins.count; i++) {
         struct known_origin *known = &book->origins.items[book->touched_origins.items[i] - 1];
         work_origin *origin = &result->origins.items[known->place - 1];
-        fits = fits && (!whole || work_counts_raise(&origin->most, &known->counts));
+        fits = fits && work_counts_add(&origin->total, METRIC_OPERATORS, known->fresh_calls) &&
+               work_counts_add(&known->counts, METRIC_OPERATORS, known->calls) &&
+               (!whole || work_counts_raise(&origin->most, &known->counts));
+        known->calls = known->fresh_calls = 0;
         known->counts.count = 0;
         known->touched = false;
     }

@@ -8,15 +8,15 @@
  * is open. A zeroed one, with `run` set, is empty. */
 typedef struct {
     run_record *run;
-    name_table names;                /* of kernels, operators, lines and inputs */
-    ARRAY(struct known_name) known;  /* by those ids, less one */
-    name_table origin_keys;          /* pairs of strings in the run's pool */
+    name_table names;               /* of kernels, operators, lines and inputs */
+    ARRAY(struct known_name) known; /* by those ids, less one */
+    name_table origin_keys;         /* pairs of strings in the run's pool */
     ARRAY(struct known_origin) origins;
     ARRAY(name_id) touched_kernels, touched_origins; /* by the current instance */
 
     const trace_index *index;
     name_id *number_of_name, *number_of_operator; /* by the trace's name ids */
-    name_id *origin_of_event;                     /* NULL where the trace has no origins */
+    bool has_inputs;                              /* some operator has its input shapes */
     int64_t *own_ns; /* by event: an operator's time outside inner ones. Only without a GPU */
 
     run_result *result;
@@ -24,7 +24,7 @@ typedef struct {
 } breakdown_book;
 
 /* These give false when out of memory. */
-bool breakdown_start_trace(breakdown_book *book, const trace_work *work);
+bool breakdown_start_trace(breakdown_book *book, trace_work *work);
 /* `kept` are the result's metrics. */
 void breakdown_open(breakdown_book *book, run_result *result, metric_set kept);
 /* Adds an item to the current instance and, if `to_total`, to the totals. */

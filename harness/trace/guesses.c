@@ -19,6 +19,9 @@ static run_guess *find_or_add(run_record *run, const char *subject, const char *
 }
 
 status guesses_add(const trace_index *index, const char *subject, run_record *run, failure *why) {
+    if (!(index->kinds >> EVENT_GUESS & 1)) {
+        return STATUS_OK;
+    }
     const name_table *names = &index->trace->names;
     int64_t *reads = calloc(names_limit(names), sizeof *reads);
     if (!reads) {

@@ -65,7 +65,8 @@ static void add_mark(idle_search *search, event_id id, time_part part) {
 
 /* A copy with a pageable end holds its caller as a wait does. */
 static void find_blocking_calls(const trace_index *index, bool *blocks) {
-    for (event_id id = 0; id < index->count; id++) {
+    for (size_t at = 0; at < index->work.count; at++) {
+        event_id id = index_listed(index, &index->work, at);
         if (index->events[id].flags & EVENT_PAGEABLE && index_anchor(index, id) != NO_EVENT) {
             blocks[index_anchor(index, id)] = true;
         }
@@ -208,11 +209,11 @@ static void find_gaps(idle_search *search) {
         int64_t until_ns;
     } *busy = calloc(trace->tracks.count + 1, sizeof *busy);
     search->exhausted |= !device_of_track || !busy || !number_devices(trace, device_of_track);
-    for (event_id id = 0; !search->exhausted && id < index->count; id++) {
+    for (size_t at = 0; !search->exhausted && at < index->work.count; at++) {
+        event_id id = index_listed(index, &index->work, at);
         const trace_event *event = &index->events[id];
         /* Ignored work keeps the device busy all the same. */
-        if (!event_is_device_work(event) || index->facts[id].flags & FACT_OUTSIDE ||
-            trace->tracks.items[event->track].device < 0) {
+        if (index->facts[id].flags & FACT_OUTSIDE || trace->tracks.items[event->track].device < 0) {
             continue;
         }
         name_id device = device_of_track[event->track];

@@ -2,6 +2,9 @@
 
 void index_free(trace_index *index) {
     free(index->facts);
+    ARRAY_FREE(&index->calls);
+    ARRAY_FREE(&index->work);
+    ARRAY_FREE(&index->ranges);
     free(index->origins);
     free(index->source_of_frame);
     free(index->process_of_track);
@@ -11,10 +14,6 @@ void index_free(trace_index *index) {
     free(index->name_is_ignored);
     free(index->result_of_label);
     *index = (trace_index){0};
-}
-
-event_id index_anchor(const trace_index *index, event_id event) {
-    return index_runs_on_device(index, event) ? index->facts[event].parent : event;
 }
 
 event_id index_enclosing(const trace_index *index, event_id event, event_kind kind) {

@@ -10,6 +10,7 @@
 #include "trace/trace.h"
 
 typedef uint32_t event_id;
+typedef ARRAY(event_id) event_ids;
 #define NO_EVENT UINT32_MAX
 #define NO_RESULT SIZE_MAX
 
@@ -51,10 +52,12 @@ typedef struct {
     const event_trace *trace;
     const tally_options *options;
     const trace_event *events;
-    event_facts *facts; /* by event */
+    event_facts *facts;       /* by event */
     event_origin *origins;    /* by event; NULL in a trace with no operators or frames */
     name_id *source_of_frame; /* by the trace's name id: "model.py:88" */
     event_id count;
+    event_ids calls, work, ranges; /* every API call; kernel, copy and memset; and range */
+    uint32_t kinds;                /* bit N: some event is of kind N */
     bool has_kernels;
     event_id variant; /* the variant's own range, or NO_EVENT */
 
@@ -70,14 +73,12 @@ typedef struct {
     size_t whole_result;
 } trace_index;
 
-/* Sorts the trace, and may add names, a warning or a loss to it. The caller frees `index`, also after a failure. */
+/* Sorts the trace, and may add names, a warning or a loss to it. The caller frees `index`, also
+ * after a failure. */
 status index_build(event_trace *trace, const tally_options *options, trace_index *index,
                    failure *why);
 void index_free(trace_index *index);
 
-/* Where an event is placed: device work at its launch, or NO_EVENT when that is not in the trace;
- * anything else at itself. */
-event_id index_anchor(const trace_index *index, event_id event);
 /* The innermost event of `kind` that was open on the thread when `event`, or its launch, began.
  * Pass the answer back in for the next one out. NO_EVENT when there is none. */
 event_id index_enclosing(const trace_index *index, event_id event, event_kind kind);
@@ -101,6 +102,24 @@ static inline const char *index_name(const trace_index *index, event_id event) {
 static inline bool index_runs_on_device(const trace_index *index, event_id id) {
     const trace_event *event = &index->events[id];
     return event_is_device_work(event) && index->trace->tracks.items[event->track].device >= 0;
+}
+
+/* Where an event is placed: device work at its launch, or NO_EVENT when that is not in the trace;
+ * anything else at itself. */
+static inline event_id index_anchor(const trace_index *index, event_id event) {
+    return index_runs_on_device(index, event) ? index->facts[event].parent : event;
+}
+
+/* For a walk along a list, whose events lie too far apart for the processor to fetch them ahead. */
+static inline event_id index_listed(const trace_index *index, const event_ids *list, size_t at) {
+    enum { AHEAD = 16 };
+    if (list->count - at > AHEAD) {
+        const trace_event *coming = &index->events[list->items[at + AHEAD]];
+        __builtin_prefetch(coming);
+        __builtin_prefetch(&coming->kind);
+        __builtin_prefetch(&index->facts[list->items[at + AHEAD]]);
+    }
+    return list->items[at];
 }
 
 static inline uint32_t index_process(const trace_index *index, event_id event) {

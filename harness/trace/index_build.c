@@ -1,4 +1,5 @@
 /* Builds the index, one pass at a time. */
+#include "base/pages.h"
 #include "trace/join.h"
 #include "trace/launches.h"
 #include "trace/order.h"
@@ -58,35 +59,41 @@ static status number_processes(trace_index *index, failure *why) {
 static status classify(trace_index *index, failure *why) {
     enum { KNOWN = 1 << 15 };
     uint16_t(*known)[EVENT_KINDS] = calloc(names_limit(&index->trace->names), sizeof *known);
-    index->facts = malloc(((size_t)index->count + 1) * sizeof *index->facts);
+    index->facts = pages_prefer_huge(malloc(((size_t)index->count + 1) * sizeof *index->facts));
     if (!known || !index->facts) {
         free(known);
         return FAIL_MEMORY(why);
     }
-    for (event_id id = 0; id < index->count; id++) {
+    event_ids *const lists[EVENT_KINDS] = {[EVENT_API] = &index->calls,
+                                           [EVENT_KERNEL] = &index->work,
+                                           [EVENT_COPY] = &index->work,
+                                           [EVENT_MEMSET] = &index->work,
+                                           [EVENT_RANGE] = &index->ranges};
+    bool fits = true;
+    for (event_id id = 0; fits && id < index->count; id++) {
         const trace_event *event = &index->events[id];
         uint16_t *classes = &known[event->name][event->kind];
         if (*classes == 0) {
             *classes = KNOWN | name_classes(event->kind, index_name(index, id));
         }
         index->facts[id] = (event_facts){NO_EVENT, NO_EVENT, *classes & (KNOWN - 1), 0};
-        index->has_kernels |= event->kind == EVENT_KERNEL;
+        index->kinds |= 1U << event->kind;
+        fits = !lists[event->kind] || ARRAY_APPEND(lists[event->kind], id);
     }
+    index->has_kernels = index->kinds >> EVENT_KERNEL & 1;
     free(known);
-    return STATUS_OK;
+    return fits ? STATUS_OK : FAIL_MEMORY(why);
 }
-
-typedef ARRAY(event_id) event_stack;
 
 /* What is open on a thread, or in a process, as the sweep passes. */
 typedef struct {
-    event_id newest; /* its parents are the rest of the stack */
+    event_id newest;  /* its parents are the rest of the stack */
     event_id sync_op; /* the latest */
-    event_stack ranges;
+    event_ids ranges;
     int64_t library_until_ns, unfold_until_ns, slow_conv_until_ns, ignored_until_ns;
 } open_events;
 
-static event_id innermost_open(const trace_index *index, event_stack *stack, int64_t now_ns) {
+static event_id innermost_open(const trace_index *index, event_ids *stack, int64_t now_ns) {
     while (stack->count > 0 && index->events[stack->items[stack->count - 1]].end_ns <= now_ns) {
         stack->count--;
     }
@@ -168,13 +175,14 @@ static status place_host_events(trace_index *index, failure *why) {
         return FAIL_MEMORY(why);
     }
     for (size_t i = 0; i < count; i++) {
-        open[i] = (open_events){NO_EVENT, NO_EVENT, {0}, INT64_MIN, INT64_MIN, INT64_MIN, INT64_MIN};
+        open[i] =
+            (open_events){NO_EVENT, NO_EVENT, {0}, INT64_MIN, INT64_MIN, INT64_MIN, INT64_MIN};
     }
     bool fits = true;
     for (event_id id = 0; fits && id < index->count; id++) {
-        fits =
-            index_runs_on_device(index, id) || place_host_event(index, id, &open[index->events[id].track],
-                                                          &open[tracks + index_process(index, id)]);
+        fits = index_runs_on_device(index, id) ||
+               place_host_event(index, id, &open[index->events[id].track],
+                                &open[tracks + index_process(index, id)]);
     }
     for (size_t i = 0; i < count; i++) {
         ARRAY_FREE(&open[i].ranges);
@@ -188,7 +196,8 @@ static void place_device_work(trace_index *index) {
         INHERITED =
             FACT_OUTSIDE | FACT_IGNORED | FACT_IN_LIBRARY | FACT_IN_UNFOLD | FACT_IN_SLOW_CONV
     };
-    for (event_id id = 0; id < index->count; id++) {
+    for (size_t at = 0; at < index->work.count; at++) {
+        event_id id = index_listed(index, &index->work, at);
         if (!index_runs_on_device(index, id)) {
             continue;
         }
@@ -217,8 +226,8 @@ status index_build(event_trace *trace, const tally_options *options, trace_index
     index->events = trace->events.items;
     index->count = (event_id)trace->events.count;
     TRY(number_processes(index, why));
-    TRY(index_select(trace, index, why));
     TRY(classify(index, why));
+    TRY(index_select(trace, index, why));
     TRY(index_join(index, why));
     TRY(place_host_events(index, why));
     place_device_work(index);

@@ -41,7 +41,8 @@ instance_times instance_times_of(const work_share *share, const work_instance *i
     for (uint32_t i = instance->first; i < instance->end; i++) {
         const work_item *item = &share->work->items.items[i];
         const trace_event *event = &index->events[item->event];
-        if (!event_is_device_work(event) || !share_has_event(share, item->event)) {
+        if (item_is_plain_operator(item) || !event_is_device_work(event) ||
+            !share_has_event(share, item->event)) {
             continue;
         }
         times.finish_ns = later(times.finish_ns, event->end_ns);
@@ -101,7 +102,8 @@ int64_t instance_peak_memory(const work_share *share, const work_instance *insta
     int64_t peak = 0;
     for (uint32_t process = 0; process < index->process_count; process++) {
         if (share_has_process(share, process)) {
-            peak = later(peak, peak_of_process(share->work, process, index->windows[process], false));
+            peak =
+                later(peak, peak_of_process(share->work, process, index->windows[process], false));
         }
     }
     return peak;

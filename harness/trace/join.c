@@ -76,16 +76,15 @@ static void enter_call(trace_index *index, call_table *earliest, call_table *lat
 }
 
 static void join_events(trace_index *index, call_table *earliest, call_table *later) {
-    for (event_id id = 0; id < index->count; id++) {
-        if (index->events[id].kind == EVENT_API && index->events[id].correlation != 0) {
+    for (size_t at = 0; at < index->calls.count; at++) {
+        event_id id = index_listed(index, &index->calls, at);
+        if (index->events[id].correlation != 0) {
             enter_call(index, earliest, later, id);
         }
     }
-    for (event_id id = 0; id < index->count; id++) {
+    for (size_t at = 0; at < index->work.count; at++) {
+        event_id id = index_listed(index, &index->work, at);
         const trace_event *event = &index->events[id];
-        if (!event_is_device_work(event)) {
-            continue;
-        }
         event_id slot = event->correlation != 0 ? *table_slot(earliest, id) : 0;
         index->facts[id].parent = slot != 0 ? slot - 1 : NO_EVENT;
         if (slot != 0) {
@@ -96,10 +95,7 @@ static void join_events(trace_index *index, call_table *earliest, call_table *la
 }
 
 status index_join(trace_index *index, failure *why) {
-    size_t calls = 0;
-    for (event_id id = 0; id < index->count; id++) {
-        calls += index->events[id].kind == EVENT_API;
-    }
+    size_t calls = index->calls.count;
     call_table earliest = {0};
     call_table later = {0};
     status outcome = table_create(index, calls, false, &earliest, why);

@@ -33,7 +33,8 @@ static void find_ends(launch_check *check) {
         check->processes[i] =
             (process_state){.first_placed = NO_EVENT, .backlog_until_ns = INT64_MIN};
     }
-    for (event_id id = 0; id < index->count; id++) {
+    for (size_t at = 0; at < index->work.count; at++) {
+        event_id id = index_listed(index, &index->work, at);
         event_id call = index->facts[id].parent;
         if (!index_runs_on_device(index, id) || call == NO_EVENT) {
             continue;
@@ -50,7 +51,8 @@ static void find_ends(launch_check *check) {
  * without a launch is the program's all the same: the source missed the call. */
 static void mark_unplaced(const launch_check *check) {
     trace_index *index = check->index;
-    for (event_id id = 0; id < index->count; id++) {
+    for (size_t at = 0; at < index->work.count; at++) {
+        event_id id = index_listed(index, &index->work, at);
         if (!index_runs_on_device(index, id) || index->facts[id].parent != NO_EVENT) {
             continue;
         }
@@ -82,6 +84,9 @@ static bool has_record(const trace_index *index, event_id call) {
 }
 
 static void follow_captures(process_state *process, const char *call) {
+    if (!strstr(call, "Capture")) {
+        return;
+    }
     if (strstr(call, "StreamBeginCapture")) {
         process->captures++;
     } else if (!strstr(call, "StreamEndCapture")) {
@@ -133,10 +138,8 @@ static size_t count_lost(launch_check *check) {
     size_t tracks = index->trace->tracks.count;
     qsort_r(check->streams, tracks, sizeof *check->streams, by_last_launch, index);
     const stream_ends *ending = check->streams;
-    for (event_id id = 0; id < index->count; id++) {
-        if (index->events[id].kind != EVENT_API) {
-            continue;
-        }
+    for (size_t at = 0; at < index->calls.count; at++) {
+        event_id id = index_listed(index, &index->calls, at);
         process_state *process = &check->processes[index_process(index, id)];
         follow_call(index, id, process);
         for (; ending < check->streams + tracks && ending->last != NO_EVENT &&

@@ -1,5 +1,7 @@
 #include "trace/order.h"
 
+#include "base/pages.h"
+
 enum { DIGIT_BITS = 8, DIGIT_VALUES = 1 << DIGIT_BITS, DIGITS = 32 / DIGIT_BITS };
 
 static size_t digit_of(uint64_t key, int digit) {
@@ -7,8 +9,10 @@ static size_t digit_of(uint64_t key, int digit) {
 }
 
 status sort_by_upper_half(uint64_t *keys, size_t count, failure *why) {
-    _Static_assert(DIGITS % 2 == 0, "the last pass must end in `keys`");
-    uint64_t *spare = malloc((count + 1) * sizeof *spare);
+    if (count < 2) {
+        return STATUS_OK;
+    }
+    uint64_t *spare = pages_prefer_huge(malloc(count * sizeof *spare));
     if (!spare) {
         return FAIL_MEMORY(why);
     }
@@ -18,18 +22,25 @@ status sort_by_upper_half(uint64_t *keys, size_t count, failure *why) {
             places[digit][digit_of(keys[i], digit)]++;
         }
     }
+    uint64_t *from = keys;
     for (int digit = 0; digit < DIGITS; digit++) {
+        if (places[digit][digit_of(keys[0], digit)] == count) {
+            continue;
+        }
         size_t before = 0;
         for (size_t value = 0; value < DIGIT_VALUES; value++) {
             size_t these = places[digit][value];
             places[digit][value] = before;
             before += these;
         }
-        const uint64_t *from = digit % 2 ? spare : keys;
-        uint64_t *to = digit % 2 ? keys : spare;
+        uint64_t *to = from == keys ? spare : keys;
         for (size_t i = 0; i < count; i++) {
             to[places[digit][digit_of(from[i], digit)]++] = from[i];
         }
+        from = to;
+    }
+    if (from != keys) {
+        memcpy(keys, from, count * sizeof *keys);
     }
     free(spare);
     return STATUS_OK;
@@ -45,9 +56,9 @@ status sort_by_upper_half(uint64_t *keys, size_t count, failure *why) {
 static int compare_events(const void *left, const void *right, void *context) {
     /* Of two events with the same times, the one that can enclose the other comes first. */
     static const int depth[EVENT_KINDS] = {
-        [EVENT_RANGE] = 0,   [EVENT_FRAME] = 1, [EVENT_NODE] = 2,   [EVENT_HOST_OP] = 3,
-        [EVENT_LIBRARY] = 4, [EVENT_API] = 5,   [EVENT_MEMORY] = 6, [EVENT_KERNEL] = 7,
-        [EVENT_COPY] = 8,    [EVENT_MEMSET] = 9, [EVENT_READ] = 10, [EVENT_GUESS] = 11};
+        [EVENT_RANGE] = 0,   [EVENT_FRAME] = 1,  [EVENT_NODE] = 2,   [EVENT_HOST_OP] = 3,
+        [EVENT_LIBRARY] = 4, [EVENT_API] = 5,    [EVENT_MEMORY] = 6, [EVENT_KERNEL] = 7,
+        [EVENT_COPY] = 8,    [EVENT_MEMSET] = 9, [EVENT_READ] = 10,  [EVENT_GUESS] = 11};
     const event_trace *trace = context;
     const trace_event *a = left;
     const trace_event *b = right;
@@ -133,7 +144,7 @@ status trace_sort(event_trace *trace, failure *why) {
     if (count < 2 || is_sorted(trace, 0, count)) {
         return STATUS_OK;
     }
-    uint64_t *keys = malloc(count * sizeof *keys);
+    uint64_t *keys = pages_prefer_huge(malloc(count * sizeof *keys));
     if (!keys) {
         return FAIL_MEMORY(why);
     }

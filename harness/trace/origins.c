@@ -1,13 +1,15 @@
 #include "trace/origins.h"
 
+#include "base/pages.h"
+
 /* An installed package's line serves only where no line of the user's own is around it. */
 typedef enum { FRAME_UNSEEN, FRAME_PLUMBING, FRAME_INSTALLED, FRAME_OWN } frame_owner;
 
 /* PyTorch's profiler cuts sys.path's folders off a file's name; other sources leave them on. */
 static const char *const plumbing[] = {
-    "<frozen *",     "torch/*",      "triton/*",      "kgate/*",       "*/torchinductor_*",
-    "_pytest/*",     "pluggy/*",     "runpy.py(*",    "threading.py(*", "contextlib.py(*",
-    "functools.py(*", "queue.py(*",   "concurrent/*",  "multiprocessing/*", "asyncio/*",
+    "<frozen *",      "torch/*",    "triton/*",     "kgate/*",           "*/torchinductor_*",
+    "_pytest/*",      "pluggy/*",   "runpy.py(*",   "threading.py(*",    "contextlib.py(*",
+    "functools.py(*", "queue.py(*", "concurrent/*", "multiprocessing/*", "asyncio/*",
 };
 
 static frame_owner owner_of(const char *frame) {
@@ -99,14 +101,11 @@ static bool fill_origins(event_trace *trace, trace_index *index, uint8_t *owners
 }
 
 status origins_find(event_trace *trace, trace_index *index, failure *why) {
-    bool any = false;
-    for (event_id id = 0; !any && id < index->count; id++) {
-        any = is_operator(&index->events[id]) || index->events[id].kind == EVENT_FRAME;
-    }
-    if (!any) {
+    if (!(index->kinds &
+          (1U << EVENT_HOST_OP | 1U << EVENT_NODE | 1U << EVENT_LIBRARY | 1U << EVENT_FRAME))) {
         return STATUS_OK;
     }
-    index->origins = malloc(index->count * sizeof *index->origins);
+    index->origins = pages_prefer_huge(malloc(index->count * sizeof *index->origins));
     index->source_of_frame = calloc(names_limit(&trace->names), sizeof *index->source_of_frame);
     uint8_t *owners = calloc(names_limit(&trace->names), sizeof *owners);
     bool fits =

@@ -15,11 +15,12 @@ typedef struct {
     sums_book *book;
     run_result *result;
     uint32_t number;
+    name_id label; /* NO_NAME for the whole */
     metric_set times, exact;
     metric_values instance, totals, own, unplaced;
 } summing;
 
-status sums_start_trace(sums_book *book, const trace_work *work, const idle_stretches *idle,
+status sums_start_trace(sums_book *book, trace_work *work, const idle_stretches *idle,
                         failure *why) {
     book->idle = idle;
     around_free(&book->around);
@@ -41,16 +42,24 @@ static bool knows(const summing *sum, metric_id metric) {
 }
 
 /* Where a fresh item goes besides the totals; NULL for the work of a range inside. */
-static metric_values *remainder_of(summing *sum, const work_instance *instance, event_id event) {
+static metric_values *remainder_of(summing *sum, const work_instance *instance,
+                                   const work_item *item) {
     const trace_index *index = sum->share->work->index;
-    const event_facts *facts = &index->facts[event];
-    event_id range = index->events[event].kind == EVENT_RANGE ? event : facts->range;
-    if (instance->range == NO_EVENT) {
-        return facts->flags & FACT_UNPLACED ? &sum->unplaced : range == NO_EVENT ? &sum->own : NULL;
+    if (instance->range == NO_EVENT && item->label == NO_NAME) {
+        return index->facts[item->event].flags & FACT_UNPLACED ? &sum->unplaced : &sum->own;
     }
-    return range != NO_EVENT && index_label(index, range) == index_label(index, instance->range)
-               ? &sum->own
-               : NULL;
+    return item->label == sum->label ? &sum->own : NULL;
+}
+
+static void add_amount(summing *sum, metric_id metric, double amount, bool fresh,
+                       metric_values *remainder) {
+    values_add(&sum->instance, metric, amount);
+    if (fresh) {
+        values_add(&sum->totals, metric, amount);
+    }
+    if (remainder) {
+        values_add(remainder, metric, amount);
+    }
 }
 
 static bool add_item(summing *sum, const work_instance *instance, work_item *item) {
@@ -58,17 +67,16 @@ static bool add_item(summing *sum, const work_instance *instance, work_item *ite
     const trace_event *event = &index->events[item->event];
     bool fresh = item->last_sum != sum->number;
     item->last_sum = sum->number;
-    metric_values *remainder = fresh ? remainder_of(sum, instance, item->event) : NULL;
+    metric_values *remainder = fresh ? remainder_of(sum, instance, item) : NULL;
+    sums_book *book = sum->book;
+    if (item_is_plain_operator(item)) {
+        add_amount(sum, METRIC_OPERATORS, 1, fresh, remainder);
+        return breakdown_add(&book->breakdown, item, fresh);
+    }
     for (metric_set left = item->metrics; left;) {
         metric_id metric = metric_set_take(&left);
-        double amount = (double)amount_of(metric, event);
-        values_add(&sum->instance, metric, amount);
-        values_add(&sum->totals, metric, fresh ? amount : 0);
-        if (remainder) {
-            values_add(remainder, metric, amount);
-        }
+        add_amount(sum, metric, (double)amount_of(metric, event), fresh, remainder);
     }
-    sums_book *book = sum->book;
     if (knows(sum, METRIC_GPU_BUSY) && index_runs_on_device(index, item->event)) {
         uint64_t record = device_record(index, item->event);
         if (!ARRAY_APPEND(&book->records, record) ||
@@ -83,8 +91,16 @@ static bool add_item(summing *sum, const work_instance *instance, work_item *ite
 static bool add_account(summing *sum) {
     const trace_index *index = sum->share->work->index;
     sums_book *book = sum->book;
-    bool fits = account_charge(index, book->idle, &book->records, &sum->instance, NULL) &&
-                account_charge(index, book->idle, &book->fresh_records, &sum->totals, sum->result);
+    bool fits;
+    if (book->records.count == book->fresh_records.count) {
+        metric_values *both[] = {&sum->instance, &sum->totals, NULL};
+        fits = account_charge(index, book->idle, &book->records, both, sum->result);
+    } else {
+        fits = account_charge(index, book->idle, &book->records,
+                              (metric_values *[]){&sum->instance, NULL}, NULL) &&
+               account_charge(index, book->idle, &book->fresh_records,
+                              (metric_values *[]){&sum->totals, NULL}, sum->result);
+    }
     book->records.count = book->fresh_records.count = 0;
     return fits;
 }
@@ -134,7 +150,7 @@ static bool add_instance(summing *sum, const work_instance *instance) {
     bool fits = true;
     for (uint32_t i = instance->first; fits && i < instance->end; i++) {
         work_item *item = &work->items.items[i];
-        if (instance->end - i > PREFETCH_ITEMS) {
+        if (instance->end - i > PREFETCH_ITEMS && !item_is_plain_operator(&item[PREFETCH_ITEMS])) {
             __builtin_prefetch(&work->index->events[item[PREFETCH_ITEMS].event]);
         }
         if (share_has_event(sum->share, item->event) &&
@@ -225,6 +241,7 @@ status sums_add(result_sums *sums, const work_share *share, work_group *group, s
                    book,
                    result,
                    ++work->sums,
+                   .label = group ? group->label : NO_NAME,
                    .times = sums->known & metrics_in_unit(UNIT_NS),
                    .exact = sums->known & metrics_exact()};
     for (size_t i = 0; i < sums->totals.count; i++) {

@@ -25,7 +25,7 @@ typedef struct {
     device_records records, fresh_records;
 } sums_book;
 
-status sums_start_trace(sums_book *book, const trace_work *work, const idle_stretches *idle,
+status sums_start_trace(sums_book *book, trace_work *work, const idle_stretches *idle,
                         failure *why);
 void sums_book_free(sums_book *book);
 

@@ -1,5 +1,6 @@
 #include "trace/work.h"
 
+#include "base/pages.h"
 #include "trace/order.h"
 
 enum {
@@ -39,37 +40,49 @@ static status make_scopes(trace_work *work, failure *why) {
 
 typedef ARRAY(uint64_t) key_array;
 
-/* Each key holds a place over its event. Each scope's `end` gets the number of its items. */
-static status gather_keys(trace_work *work, key_array *keys, event_id *behind, failure *why) {
-    const trace_index *index = work->index;
+/* Host events are in the order of their places already, so only device work gets keys to sort. Each
+ * holds a place over a position among the index's `work`. `behind` is by that position too. */
+static status sort_device_work(const trace_index *index, key_array *keys, event_id *behind,
+                               failure *why) {
     event_id *latest = calloc(index->trace->tracks.count + 1, sizeof *latest); /* plus one */
-    bool fits = latest != NULL;
-    for (event_id id = 0; fits && id < index->count; id++) {
-        const trace_event *event = &index->events[id];
-        if (event->kind == EVENT_MEMORY) {
-            fits = ARRAY_APPEND(&work->memory, (uint64_t)index_process(index, id) << 32 | id);
-        } else if (event_is_device_work(event)) {
-            behind[id] = latest[event->track] - 1;
-            latest[event->track] = id + 1;
-        }
-        if (!(index->facts[id].flags & FACT_OUTSIDE) &&
-            (event_is_device_work(event) || amounts_of_event(index, id) & work->known_of_whole)) {
-            fits = fits && ARRAY_APPEND(keys, (uint64_t)place_of(index, id) << 32 | id);
-            scope_of(work, id)->end++;
+    if (!latest || !ARRAY_RESERVE(keys, index->work.count)) {
+        free(latest);
+        return FAIL_MEMORY(why);
+    }
+    for (size_t at = 0; at < index->work.count; at++) {
+        event_id id = index_listed(index, &index->work, at);
+        behind[at] =
+            index_runs_on_device(index, id) ? latest[index->events[id].track] - 1 : NO_EVENT;
+        latest[index->events[id].track] = id + 1;
+        if (!(index->facts[id].flags & FACT_OUTSIDE)) {
+            keys->items[keys->count++] = (uint64_t)place_of(index, id) << 32 | at;
         }
     }
     free(latest);
-    if (!fits) {
-        return FAIL_MEMORY(why);
-    }
-    TRY(sort_by_upper_half(work->memory.items, work->memory.count, why));
     return sort_by_upper_half(keys->items, keys->count, why);
 }
 
-static status place_items(trace_work *work, const key_array *keys, const event_id *behind,
-                          failure *why) {
-    if (!ARRAY_RESERVE(&work->items, keys->count)) {
-        return FAIL_MEMORY(why);
+static metric_set metrics_of_host_event(const trace_work *work, event_id id) {
+    const trace_index *index = work->index;
+    bool counts =
+        !event_is_device_work(&index->events[id]) && !(index->facts[id].flags & FACT_OUTSIDE);
+    return counts ? amounts_of_event(index, id) & work->known_of_whole : 0;
+}
+
+/* Gives each scope room for its items, and leaves `end` at the start of that room. */
+static status reserve_items(trace_work *work, const key_array *keys, failure *why) {
+    const trace_index *index = work->index;
+    for (size_t i = 0; i < keys->count; i++) {
+        scope_of(work, index->work.items[(uint32_t)keys->items[i]])->end++;
+    }
+    for (event_id id = 0; id < index->count; id++) {
+        if (index->events[id].kind == EVENT_MEMORY &&
+            !ARRAY_APPEND(&work->memory, (uint64_t)index_process(index, id) << 32 | id)) {
+            return FAIL_MEMORY(why);
+        }
+        if (metrics_of_host_event(work, id)) {
+            scope_of(work, id)->end++;
+        }
     }
     for (size_t i = 0; i < work->scopes.count; i++) {
         work_scope *scope = &work->scopes.items[i];
@@ -77,25 +90,52 @@ static status place_items(trace_work *work, const key_array *keys, const event_i
         work->items.count += scope->end;
         scope->end = scope->first;
     }
-    const trace_index *index = work->index;
-    for (size_t i = 0; i < keys->count; i++) {
-        event_id event = (event_id)keys->items[i];
-        work->items.items[scope_of(work, event)->end++] = (work_item){
-            .metrics = amounts_of_event(index, event) & work->known_of_whole,
-            .event = event,
-            .ignored_by = NO_EVENT,
-            .behind = index_runs_on_device(index, event) ? behind[event] : NO_EVENT,
-        };
+    if (!ARRAY_RESERVE(&work->items, work->items.count)) {
+        return FAIL_MEMORY(why);
     }
-    return STATUS_OK;
+    pages_prefer_huge(work->items.items);
+    return sort_by_upper_half(work->memory.items, work->memory.count, why);
+}
+
+static void place_item(trace_work *work, event_id event, metric_set metrics, event_id behind) {
+    const trace_index *index = work->index;
+    event_id range = index->events[event].kind == EVENT_RANGE ? event : index->facts[event].range;
+    work->items.items[scope_of(work, event)->end++] = (work_item){
+        .metrics = metrics,
+        .event = event,
+        .ignored_by = NO_EVENT,
+        .behind = behind,
+        .label = range == NO_EVENT ? NO_NAME : index_label(index, range),
+    };
+}
+
+/* Device work follows the call that launched it. */
+static void place_items(trace_work *work, const key_array *keys, const event_id *behind) {
+    const trace_index *index = work->index;
+    const uint64_t *key = keys->items;
+    size_t left = keys->count;
+    for (event_id id = 0; id < index->count; id++) {
+        metric_set metrics = metrics_of_host_event(work, id);
+        if (metrics) {
+            place_item(work, id, metrics, NO_EVENT);
+        }
+        for (; left > 0 && *key >> 32 == id; key++, left--) {
+            event_id event = index->work.items[(uint32_t)*key];
+            place_item(work, event, amounts_of_event(index, event) & work->known_of_whole,
+                       behind[(uint32_t)*key]);
+        }
+    }
 }
 
 static status make_items(trace_work *work, failure *why) {
     key_array keys = {0};
-    event_id *behind = calloc((size_t)work->index->count + 1, sizeof *behind);
-    status outcome = behind ? gather_keys(work, &keys, behind, why) : FAIL_MEMORY(why);
+    event_id *behind = calloc(work->index->work.count + 1, sizeof *behind);
+    status outcome = behind ? sort_device_work(work->index, &keys, behind, why) : FAIL_MEMORY(why);
     if (outcome == STATUS_OK) {
-        outcome = place_items(work, &keys, behind, why);
+        outcome = reserve_items(work, &keys, why);
+    }
+    if (outcome == STATUS_OK) {
+        place_items(work, &keys, behind);
     }
     ARRAY_FREE(&keys);
     free(behind);
@@ -106,7 +146,8 @@ static status make_items(trace_work *work, failure *why) {
 static void find_unrecorded_tails(trace_work *work) {
     const trace_index *index = work->index;
     bool can_stop_early = index->has_kernels && !(index->trace->sees & TRACE_SEES_DRY_RUN);
-    for (event_id id = 0; can_stop_early && id < index->count; id++) {
+    for (size_t at = 0; can_stop_early && at < index->calls.count; at++) {
+        event_id id = index_listed(index, &index->calls, at);
         const event_facts *facts = &index->facts[id];
         /* After a wait the device has caught up: launches with no record were only captured. */
         if (facts->flags & FACT_LAUNCHED || facts->classes & CLASS_WAIT) {
@@ -151,12 +192,13 @@ work_instance work_instance_of(const trace_work *work, event_id range) {
 }
 
 static bool is_instance(const trace_index *index, event_id id) {
-    return index->events[id].kind == EVENT_RANGE && !(index->facts[id].flags & FACT_OUTSIDE);
+    return !(index->facts[id].flags & FACT_OUTSIDE);
 }
 
 /* `group_of_label` gets positions plus one. */
 static status form_groups(trace_work *work, uint32_t *group_of_label, failure *why) {
-    for (event_id id = 0; id < work->index->count; id++) {
+    for (size_t at = 0; at < work->index->ranges.count; at++) {
+        event_id id = work->index->ranges.items[at];
         if (!is_instance(work->index, id)) {
             continue;
         }
@@ -192,7 +234,8 @@ static status form_groups(trace_work *work, uint32_t *group_of_label, failure *w
 static status fill_groups(trace_work *work, const uint32_t *group_of_label, failure *why) {
     const trace_index *index = work->index;
     uint64_t effort = 0;
-    for (event_id id = 0; id < index->count; id++) {
+    for (size_t at = 0; at < index->ranges.count; at++) {
+        event_id id = index->ranges.items[at];
         if (!is_instance(index, id)) {
             continue;
         }

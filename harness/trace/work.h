@@ -10,7 +10,14 @@ typedef struct {
     event_id ignored_by; /* the innermost ignored range around it, or NO_EVENT */
     uint32_t last_sum;   /* the last sum that took it in: nested instances share work */
     event_id behind;     /* of device work: what ran before it on its stream, or NO_EVENT */
+    name_id label;       /* of the innermost range around it, or of itself; else NO_NAME */
+    name_id origin;      /* the breakdown's number for its operator and line */
 } work_item;
+
+/* Most items are, and then there is no need to look at the event. */
+static inline bool item_is_plain_operator(const work_item *item) {
+    return item->metrics == METRIC_BIT(METRIC_OPERATORS);
+}
 
 typedef struct {
     event_id range; /* NO_EVENT for the whole */
@@ -22,7 +29,7 @@ typedef struct {
 typedef struct {
     name_id label;
     uint32_t first, count; /* its ranges, in time order */
-    double drawn_ns;       /* the latencies of its whole instances that have work; set by counting */
+    double drawn_ns; /* the latencies of its whole instances that have work; set by counting */
 } work_group;
 
 /* A process or, under `same_thread`, a thread. After those, each process has one more scope for its

@@ -21,7 +21,7 @@ static const char *look(diagnosis *d) {
     }
     churn *processes = diagnosis_scratch(d, d->index->process_count, sizeof *processes);
     for (size_t i = 0; processes && i < d->calls.count; i++) {
-        event_id call = d->calls.items[i];
+        event_id call = index_listed(d->index, &d->calls, i);
         churn *own = &processes[index_process(d->index, call)];
         own->launched |= (d->index->facts[call].flags & FACT_LAUNCHED) != 0;
         if (!reaches_driver(d, call)) {

@@ -15,8 +15,9 @@ static const char *look(diagnosis *d) {
     }
     uint8_t *known = diagnosis_scratch(d, names_limit(&d->index->trace->names), sizeof *known);
     for (size_t i = 0; known && i < d->kernels.count; i++) {
-        if (name_has_part(d, d->kernels.items[i], parts, known)) {
-            follow(d, d->kernels.items[i]);
+        event_id kernel = index_listed(d->index, &d->kernels, i);
+        if (name_has_part(d, kernel, parts, known)) {
+            follow(d, kernel);
         }
     }
     free(known);

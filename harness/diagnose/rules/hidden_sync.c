@@ -59,7 +59,7 @@ static void look_at_calls(diagnosis *d) {
         }
     }
     for (size_t i = 0; downloads && threads && i < d->calls.count; i++) {
-        event_id call = d->calls.items[i];
+        event_id call = index_listed(d->index, &d->calls, i);
         follow_call(d, call, downloads[call], &threads[index->events[call].track]);
     }
     for (size_t track = 0; threads && track < index->trace->tracks.count; track++) {

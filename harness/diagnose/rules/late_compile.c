@@ -7,7 +7,7 @@ enum { QUIET_LAUNCHES = 1000 };
 static void look_at_loads(diagnosis *d) {
     size_t *quiet = diagnosis_scratch(d, d->index->process_count, sizeof *quiet);
     for (size_t i = 0; quiet && i < d->calls.count; i++) {
-        event_id call = d->calls.items[i];
+        event_id call = index_listed(d->index, &d->calls, i);
         size_t *launches = &quiet[index_process(d->index, call)];
         *launches += (d->index->facts[call].flags & FACT_LAUNCHED) != 0;
         if (!has_class(d, call, CLASS_MODULE_LOAD)) {

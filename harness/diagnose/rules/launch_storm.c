@@ -50,7 +50,7 @@ static const char *look(diagnosis *d) {
     }
     burst *bursts = diagnosis_scratch(d, d->index->process_count, sizeof *bursts);
     for (size_t i = 0; bursts && i < d->kernels.count; i++) {
-        event_id kernel = d->kernels.items[i];
+        event_id kernel = index_listed(d->index, &d->kernels, i);
         event_id call = index_anchor(d->index, kernel);
         if (call != NO_EVENT && !has_class(d, call, CLASS_GRAPH_LAUNCH)) {
             follow_kernel(d, kernel, &bursts[index_process(d->index, kernel)]);

@@ -8,7 +8,7 @@ static const char *look(diagnosis *d) {
     for (size_t i = 0; i < d->kernels.count; i++) {
         /* In a dry run the library's own kernels are not seen, but the layout that it was given is.
          */
-        event_id kernel = d->kernels.items[i];
+        event_id kernel = index_listed(d->index, &d->kernels, i);
         if (has_class(d, kernel, CLASS_TRANSPOSE) ||
             d->index->events[kernel].flags & EVENT_CHANNELS_FIRST) {
             observe(d, kernel, claim_work(d, kernel, duration_ns(d, kernel)));

@@ -18,7 +18,7 @@ static const char *look(diagnosis *d) {
     const event_ids *events = d->index->has_kernels ? &d->kernels : &d->others;
     event_id fallen = NO_EVENT; /* the last operator that fell back */
     for (size_t i = 0; i < events->count; i++) {
-        event_id event = events->items[i];
+        event_id event = index_listed(d->index, events, i);
         unsigned flags = d->index->facts[event].flags;
         bool inside = d->index->has_kernels && flags & FACT_IN_SLOW_CONV;
         event_id op = inside ? outermost_slow_op(d, event) : NO_EVENT;

@@ -87,7 +87,7 @@ static const char *look(diagnosis *d) {
     uint8_t *known = diagnosis_scratch(d, names_limit(&index->trace->names), sizeof *known);
     attention_state *states = diagnosis_scratch(d, index->trace->tracks.count, sizeof *states);
     for (size_t i = 0; known && states && i < events->count; i++) {
-        event_id event = events->items[i];
+        event_id event = index_listed(d->index, events, i);
         step_kind kind =
             index->has_kernels ? kind_of_kernel(d, event, known) : kind_of(d, event, known);
         /* Operators nest and include views, so only the one that does the softmax is a step. */

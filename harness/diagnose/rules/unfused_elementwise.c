@@ -38,7 +38,7 @@ static const char *look(diagnosis *d) {
     uint8_t *known = diagnosis_scratch(d, names_limit(&d->index->trace->names), sizeof *known);
     chain *chains = diagnosis_scratch(d, d->index->trace->tracks.count, sizeof *chains);
     for (size_t i = 0; known && chains && i < d->kernels.count; i++) {
-        event_id kernel = d->kernels.items[i];
+        event_id kernel = index_listed(d->index, &d->kernels, i);
         chain *current = &chains[d->index->events[kernel].track];
         if (!name_has_part(d, kernel, parts, known)) {
             *current = (chain){0};
