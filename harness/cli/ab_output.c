@@ -121,7 +121,7 @@ static status print_text(const ab_job *job, const run_changes *changes, failure 
 
 status ab_job_print(const ab_job *job, failure *why) {
     run_changes changes = {0};
-    status outcome = changes_between_runs(&job->runs[SIDE_A], &job->runs[SIDE_B], &changes, why);
+    status outcome = runs_compare(&job->runs[SIDE_A], &job->runs[SIDE_B], NULL, &changes, why);
     for (size_t i = 0; outcome == STATUS_OK && i < changes.warnings.count; i++) {
         terminal_warning("%s", changes.warnings.items[i]);
     }

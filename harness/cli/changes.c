@@ -66,7 +66,7 @@ static void add_metric_row(change_table *rows, const result_change *change,
     }
     text_table *table = &rows->table;
     if (change->after->instances > 1 || change->before->instances > 1) {
-        table_add(table, TONE_PLAIN, "%s (%s)", metric->name, metric->basis);
+        table_add(table, TONE_PLAIN, "%s (%s)", metric->name, figure_basis_name(metric->basis));
     } else {
         table_add(table, TONE_PLAIN, "%s", metric->name);
     }
@@ -225,7 +225,7 @@ static json_t *metrics_json(const result_change *change, changes_view view) {
         json_t *object = json_object();
         json_put(object, "name", json_from_string(metric->name));
         json_put(object, "kind", json_string(change_kind_name(metric->kind)));
-        json_put(object, "basis", json_string(metric->basis));
+        json_put(object, "basis", json_string(figure_basis_name(metric->basis)));
         json_put(object, "from", json_from_number(metric->from));
         json_put(object, "to", json_from_number(metric->to));
         json_put(object, "change",

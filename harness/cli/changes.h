@@ -3,7 +3,7 @@
 #define KGATE_CLI_CHANGES_H
 
 #include "base/json.h"
-#include "result/changes.h"
+#include "compare/changes.h"
 
 typedef struct {
     bool counts_only; /* leave out times, for a caller that has better evidence about them */

@@ -2,9 +2,8 @@
 
 #include "base/names.h"
 #include "cli/terminal.h"
-#include "gate/formats.h"
 
-enum { MOST_RESULTS = 25, MOST_CHECKS_OF_A_RESULT = 8, MOST_CAUSES = 12 };
+enum { MOST_RESULTS = 25, MOST_CHECKS_OF_A_RESULT = 8, MOST_SKIPPED = 12 };
 
 static const text_tone tones[CHECK_STATES] = {TONE_BAD, TONE_WARNING, TONE_WARNING, TONE_GOOD};
 
@@ -30,34 +29,41 @@ static void end_with_place(const char *file, int line) {
 }
 
 static void print_check(const gate_check *check, name_table *seen) {
-    terminal_print(TONE_PLAIN, "  %s", check->message);
+    terminal_print(TONE_PLAIN, "%s", check->message);
     end_with_place(check->file, check->line);
-    if (check->state == CHECK_PASS) {
-        return;
-    }
     text line = {0};
-    gate_append_ranges(check, &line);
-    print_detail(seen, "ranges", text_string(&line));
-    text_clear(&line);
-    gate_append_kernels(check, &line);
-    print_detail(seen, "kernels", text_string(&line));
+    for (size_t i = 0; check->state != CHECK_PASS && i < CHECK_DETAILS; i++) {
+        text_clear(&line);
+        const char *label = gate_append_detail(check, i, &line);
+        print_detail(seen, label, text_string(&line));
+    }
     text_free(&line);
-    print_detail(seen, "reason", check->reason);
+}
+
+static bool is_shown(const gate_check *check, bool verbose) {
+    return verbose || !check->repeats;
 }
 
 /* The checks of one state, from `first` on, that share its result. */
 static void print_result(const gate_check *first, const gate_check *end, bool verbose) {
     static const char *const labels[] = {"FAIL", "UNKNOWN", "WARN", "PASS"};
+    text title = {0};
+    gate_append_title(first, &title);
     terminal_print(tones[first->state], "%s ", labels[first->state]);
-    terminal_print(TONE_STRONG, "%s", first->title);
-    terminal_line(TONE_FAINT, "%s%s", first->innermost ? ", around " : "",
-                  first->innermost ? first->innermost : "");
+    terminal_print(TONE_STRONG, "%s", verbose ? first->title : text_string(&title));
+    terminal_print(TONE_FAINT, "%s%s: ", first->innermost ? ", around " : "",
+                   first->innermost ? first->innermost : "");
+    text_free(&title);
     name_table seen = {0};
-    /* One loss of data leaves every limit unjudged, and the first check names it. */
-    size_t most = first->state == CHECK_UNKNOWN ? 2 : MOST_CHECKS_OF_A_RESULT;
+    /* One loss of data leaves every limit unjudged, and the first check names it. A range within
+     * has said all that those around it would. */
+    size_t most = first->innermost                ? 1
+                  : first->state == CHECK_UNKNOWN ? 2
+                                                  : MOST_CHECKS_OF_A_RESULT;
     size_t count = 0;
     for (const gate_check *check = first; check < end; check++) {
-        if (string_equal(check->title, first->title) && (++count <= most || verbose)) {
+        if (is_shown(check, verbose) && (++count <= most || verbose)) {
+            terminal_print(TONE_PLAIN, "%s", check > first ? "  " : "");
             print_check(check, &seen);
         }
     }
@@ -68,16 +74,20 @@ static void print_result(const gate_check *first, const gate_check *end, bool ve
 }
 
 static void print_checks(const gate_outcome *outcome, bool verbose) {
-    const gate_check *check = outcome->checks.items;
+    const gate_check *all = outcome->checks.items;
+    size_t count = outcome->checks.count - (verbose ? 0 : outcome->counts[CHECK_PASS]);
     size_t results = 0;
-    for (size_t state = 0; state < (verbose ? CHECK_STATES : CHECK_PASS); state++) {
-        name_table seen = {0};
-        for (size_t left = outcome->counts[state]; left > 0; left--, check++) {
-            if (is_first_time(&seen, check->title) && (++results <= MOST_RESULTS || verbose)) {
-                print_result(check, check + left, verbose);
-            }
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        if (!is_shown(&all[first], verbose)) {
+            continue;
         }
-        names_free(&seen);
+        while (end < count && all[end].state == all[first].state &&
+               all[first].result != NO_RESULT && all[end].result == all[first].result) {
+            end++;
+        }
+        if (++results <= MOST_RESULTS || verbose) {
+            print_result(&all[first], &all[end], verbose);
+        }
     }
     if (results > MOST_RESULTS && !verbose) {
         terminal_line(TONE_FAINT, "and %zu more results; --verbose lists them",
@@ -86,29 +96,24 @@ static void print_checks(const gate_outcome *outcome, bool verbose) {
 }
 
 static void print_unapplied(const gate_outcome *outcome, bool verbose) {
-    const gate_unapplied *entries = outcome->unapplied.items;
-    name_table seen = {0};
-    size_t causes = 0;
+    const char *cause = NULL;
+    size_t rules = 0;
     for (size_t i = 0; i < outcome->unapplied.count; i++) {
+        const gate_unapplied *entry = &outcome->unapplied.items[i];
         if (verbose) {
-            terminal_print(TONE_FAINT, "not applicable: %s: %s", entries[i].match, entries[i].why);
-            end_with_place(entries[i].file, entries[i].line);
-        } else if (is_first_time(&seen, entries[i].why) && ++causes <= MOST_CAUSES) {
-            size_t rules = 0;
-            for (size_t j = i; j < outcome->unapplied.count; j++) {
-                rules += entries[j].file && string_equal(entries[j].why, entries[i].why);
-            }
-            terminal_print(TONE_FAINT, "not applicable: %s", entries[i].why);
-            if (rules > 0) {
-                terminal_print(TONE_FAINT, " (%zu rule%s)", rules, rules > 1 ? "s" : "");
-            }
-            end_with_place(NULL, 0);
+            terminal_print(TONE_FAINT, "not applicable: %s: %s", entry->match, entry->why);
+            end_with_place(entry->file, entry->line);
+        } else if (!entry->file && i - rules < MOST_SKIPPED) {
+            terminal_line(TONE_FAINT, "not applicable: %s", entry->why);
+        } else if (entry->file) {
+            cause = rules++ == 0 || string_equal(cause, entry->why) ? entry->why : NULL;
         }
     }
-    if (causes > MOST_CAUSES) {
-        terminal_line(TONE_FAINT, "not applicable: more rules; --verbose lists them");
+    if (rules > 0) {
+        terminal_line(TONE_FAINT, "not applicable: %s (%zu rule%s)",
+                      cause ? cause : "for what this run did not ask for; --verbose lists them",
+                      rules, rules > 1 ? "s" : "");
     }
-    names_free(&seen);
 }
 
 static void print_advice(const gate_outcome *outcome) {
@@ -119,7 +124,7 @@ static void print_advice(const gate_outcome *outcome) {
         if (check->accept && is_first_time(&seen, check->accept)) {
             terminal_line(TONE_PLAIN, "if this is intended: %s", check->accept);
         }
-        by_hand |= check->state == CHECK_FAIL && check->file && !check->accept;
+        by_hand |= check->state == CHECK_FAIL && check->file && !check->accepted;
     }
     names_free(&seen);
     if (by_hand) {

@@ -1,9 +1,11 @@
 #include "gate/defaults.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
-#include <sys/stat.h>
+#include <strings.h>
+#include <unistd.h>
 
 #include "base/embed.h"
 
@@ -33,32 +35,57 @@ static baseline_path path_named_after(const char *name) {
 
 static baseline_path device_file(const run_record *run) {
     bool by_name = run->device_name && !string_equal(run->device_kind, "cpu");
-    return path_named_after(by_name ? run->device_name : run->device_kind);
+    char name[128];
+    snprintf(name, sizeof name, "%s%s",
+             by_name && string_equal(run->device_kind, "dry") ? "dry " : "",
+             by_name ? run->device_name : run->device_kind);
+    return path_named_after(name);
 }
 
 baseline_path accepted_file_of(const run_record *run, const view_subject *subject) {
-    return subject->suite ? device_file(run) : path_named_after(subject->name);
+    baseline_path usual = subject->suite ? device_file(run) : path_named_after(subject->name);
+    baseline_path other;
+    snprintf(other.string, sizeof other.string, "%.*syaml", (int)strlen(usual.string) - 3,
+             usual.string);
+    return access(usual.string, F_OK) != 0 && access(other.string, F_OK) == 0 ? other : usual;
 }
 
-static status remember_file(const char *path, rule_set *set, string_array *files, failure *why) {
-    const char *copy = pool_copy(&set->strings, path);
-    return copy && ARRAY_APPEND(files, copy) ? STATUS_OK : FAIL_MEMORY(why);
+/* People also name a file as the workload is spelled, and end it in .yaml. */
+static bool is_wanted(const name_table *wanted, const char *entry) {
+    const char *dot = strrchr(entry, '.');
+    if (!dot || entry[0] == '.' ||
+        (strcasecmp(dot, ".yml") != 0 && strcasecmp(dot, ".yaml") != 0)) {
+        return false;
+    }
+    char stem[256];
+    snprintf(stem, sizeof stem, "%.*s", (int)(dot - entry), entry);
+    baseline_path path = path_named_after(stem);
+    return !string_equal(entry, "claims.yml") &&
+           names_find(wanted, path.string, strlen(path.string)) != NO_NAME;
 }
 
-static status read_if_present(baseline_path path, rule_set *set, string_array *files,
-                              failure *why) {
-    for (size_t i = 0; i < files->count; i++) {
-        if (string_equal(files->items[i], path.string)) {
-            return STATUS_OK;
+static status remember_file(const char *path, string_array *files, failure *why) {
+    return path && ARRAY_APPEND(files, path) ? STATUS_OK : FAIL_MEMORY(why);
+}
+
+static status read_folder(const name_table *wanted, rule_set *set, string_array *files,
+                          failure *why) {
+    struct dirent **entries = NULL;
+    int count = scandir("baselines", &entries, NULL, alphasort);
+    status outcome =
+        count >= 0 || errno == ENOENT || errno == ENOTDIR
+            ? STATUS_OK
+            : FAIL(why, STATUS_BAD_INPUT, "cannot list baselines/: %s", strerror(errno));
+    for (int i = 0; i < count; i++) {
+        if (outcome == STATUS_OK && is_wanted(wanted, entries[i]->d_name)) {
+            const char *path = pool_format(&set->strings, "baselines/%s", entries[i]->d_name);
+            outcome = remember_file(path, files, why);
+            outcome = outcome == STATUS_OK ? rules_read(path, set, why) : outcome;
         }
+        free(entries[i]);
     }
-    /* A file that is there but cannot be read, such as a broken link, is an error. */
-    struct stat found;
-    if (lstat(path.string, &found) != 0 && (errno == ENOENT || errno == ENOTDIR)) {
-        return STATUS_OK;
-    }
-    TRY(rules_read(path.string, set, why));
-    return remember_file(path.string, set, files, why);
+    free(entries);
+    return outcome;
 }
 
 status default_rules_read(const run_view *view, rule_set *set, string_array *files, failure *why) {
@@ -70,16 +97,21 @@ status default_rules_read(const run_view *view, rule_set *set, string_array *fil
     /* `ab` holds one variant from two builds, and claims compare the variants of one. */
     if (has_suite && !string_equal(view->run->source, "ab")) {
         TRY(rules_parse(claims_name, built_in_claims, strlen(built_in_claims), set, why));
-        TRY(remember_file(claims_name, set, files, why));
+        TRY(remember_file(claims_name, files, why));
     }
     size_t claims = set->rules.count;
-    TRY(read_if_present(device_file(view->run), set, files, why));
-    for (size_t i = 0; i < view->subjects.count; i++) {
-        TRY(read_if_present(path_named_after(view->subjects.items[i].name), set, files, why));
+    name_table wanted = {0};
+    bool named = true;
+    for (size_t i = 0; i <= view->subjects.count; i++) {
+        baseline_path path =
+            i == 0 ? device_file(view->run) : path_named_after(view->subjects.items[i - 1].name);
+        named &= names_intern(&wanted, path.string, strlen(path.string)) != NO_NAME;
     }
+    status outcome = named ? read_folder(&wanted, set, files, why) : FAIL_MEMORY(why);
+    names_free(&wanted);
     for (size_t i = 0; i < set->rules.count; i++) {
         set->rules.items[i].by_default = true;
         set->rules.items[i].claim = i < claims;
     }
-    return STATUS_OK;
+    return outcome;
 }

@@ -2,7 +2,8 @@
 #ifndef KGATE_GATE_DEFAULTS_H
 #define KGATE_GATE_DEFAULTS_H
 
-#include "gate/selection.h"
+#include "gate/rules/rules.h"
+#include "gate/view.h"
 
 typedef struct {
     char string[128];

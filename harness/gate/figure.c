@@ -4,10 +4,6 @@
 
 #include "base/demangle.h"
 #include "gate/rules/fields.h"
-#include "result/metric.h"
-
-/* Escaped, it still fits YAML's limit of 1,024 characters for a key. */
-enum { LONGEST_KERNEL_NAME = 160 };
 
 const result_metric *figure_find_metric(const run_result *result, const char *name) {
     const result_metric *found = result_find_metric(result, name);
@@ -18,29 +14,19 @@ const result_metric *figure_find_metric(const run_result *result, const char *na
 }
 
 bool metric_is_timing(const char *name) {
-    static const char *const endings[] = {"_ns", "_us", "_ms"};
-    size_t length = strlen(name);
-    bool timing = strcasestr(name, "latency") || string_equal(name, "roofline_share");
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        timing |= length > 3 && word_equal(name + length - 3, endings[i]);
+    const metric_info *known = metric_find(name);
+    if (known) {
+        return known->unit == UNIT_NS || known->unit == UNIT_SHARE;
     }
-    return timing;
+    const char *unit = strrchr(name, '_');
+    return strcasestr(name, "latency") ||
+           (unit &&
+            (word_equal(unit, "_ns") || word_equal(unit, "_us") || word_equal(unit, "_ms")));
 }
 
-/* Whether the metric's value is a sum over the instances. */
 static bool is_summed(const char *name) {
     const metric_info *info = metric_find(name);
-    return info && (info->exact || info->unit == UNIT_NS) && !string_equal(name, "latency_ns") &&
-           !string_equal(name, "peak_memory_bytes");
-}
-
-bool result_lists_kernels(const run_result *result) {
-    const result_metric *kernels = result_find_metric(result, "kernels");
-    double listed = 0;
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        listed += (double)result->kernels.items[i].count;
-    }
-    return kernels && listed == kernels->value;
+    return info && info->combining == COMBINE_SUM;
 }
 
 /* A change of the running sum, at an instance. Stretches can cover millions of instances, so they
@@ -118,7 +104,7 @@ static void sum_finish(kernel_sum *sum, const run_result *result) {
     ARRAY_FREE(edges);
 }
 
-static bool kernel_matches(const char *pattern, const char *name) {
+bool kernel_matches(const char *pattern, const char *name) {
     bool matches = !pattern || glob_match(pattern, name);
     for (int form = 0; !matches && form < 2; form++) {
         text spelled = {0};
@@ -129,12 +115,25 @@ static bool kernel_matches(const char *pattern, const char *name) {
     return matches;
 }
 
-static result_figure known(double value, const char *basis) {
+bool result_ran_kernel(const run_result *result, const char *pattern) {
+    bool found = false;
+    for (size_t i = 0; !found && i < result->kernels.count; i++) {
+        found = kernel_matches(pattern, result->kernels.items[i].name);
+    }
+    return found;
+}
+
+/* One suite's crash says nothing about another suite's figures. */
+bool result_is_partial(const run_record *run, const run_result *result) {
+    return result->state == RESULT_INCOMPLETE || (!run->complete && !result->variant);
+}
+
+static result_figure known(double value, figure_basis basis) {
     return (result_figure){value, value, value, NULL, basis};
 }
 
 static result_figure unknown(const char *doubt) {
-    return (result_figure){NAN, -INFINITY, INFINITY, doubt, ""};
+    return (result_figure){NAN, -INFINITY, INFINITY, doubt, BASIS_ONLY};
 }
 
 /* What a sum says about its parts. */
@@ -145,8 +144,7 @@ static result_figure bound_by_total(const run_result *result, double total,
     bool highest = query->per != PER_MEDIAN && query->upper;
     bool lowest = query->per != PER_MEDIAN && !query->upper;
     result_figure figure = {mean, highest || result->instances == 1 ? mean : 0, INFINITY,
-                            "the trace's edges cut every instance; try `per: total`",
-                            " in the mean instance"};
+                            "the trace's edges cut every instance; try `per: total`", BASIS_MEAN};
     if (whole) {
         figure.high = lowest ? mean : total;
         figure.doubt = total > 0 ? "only its total is known; try `per: total`" : NULL;
@@ -160,21 +158,20 @@ static result_figure pick(const run_result *result, const result_metric *metric,
     /* A suite's time is the median of its samples: its slowest sample is only noise. */
     bool sampled = result->samples.count > 0 && !several && metric_is_timing(metric->name);
     if (query->per == PER_TOTAL || sampled) {
-        return known(metric->value, several && is_summed(metric->name) ? " in total" : "");
+        return known(metric->value, several && is_summed(metric->name) ? BASIS_TOTAL : BASIS_ONLY);
     }
     if (!metric->per_instance) {
         bool single = !several && result->whole_instances >= result->instances;
-        return single || !is_summed(metric->name) ? known(metric->value, "")
+        return single || !is_summed(metric->name) ? known(metric->value, BASIS_ONLY)
                                                   : bound_by_total(result, metric->value, query);
     }
     if (metric->min == metric->max) {
-        return known(metric->max, several ? " in each instance" : "");
+        return known(metric->max, several ? BASIS_EACH : BASIS_ONLY);
     }
     if (query->per == PER_MEDIAN) {
-        return known(metric->median, " in the median instance");
+        return known(metric->median, BASIS_MEDIAN);
     }
-    return query->upper ? known(metric->max, " in the highest instance")
-                        : known(metric->min, " in the lowest instance");
+    return query->upper ? known(metric->max, BASIS_HIGHEST) : known(metric->min, BASIS_LOWEST);
 }
 
 static status pick_of_kernels(const run_result *result, const figure_query *query,
@@ -194,10 +191,8 @@ static status pick_of_kernels(const run_result *result, const figure_query *quer
 
 static void allow_for_losses(const run_record *run, const run_result *result, const char *metric,
                              result_figure *figure) {
-    /* One suite's crash says nothing about another suite's figures. */
-    bool partial = result->state == RESULT_INCOMPLETE || (!run->complete && !result->variant);
     const metric_info *info = metric_find(metric);
-    if (partial) {
+    if (result_is_partial(run, result)) {
         bool lower_bound = info && (info->exact || info->unit == UNIT_NS);
         figure->low = lower_bound ? figure->low : -INFINITY;
         figure->high = INFINITY;
@@ -225,50 +220,4 @@ status figure_read(const run_record *run, const run_result *result, const figure
     }
     allow_for_losses(run, result, metric->name, figure);
     return STATUS_OK;
-}
-
-static const char *short_name(pool *strings, const char *name) {
-    text shortened = {0};
-    text clean = {0};
-    demangle_append_short(&shortened, name);
-    text_append_printable(&clean, text_string(&shortened));
-    size_t length = clean.length < LONGEST_KERNEL_NAME ? clean.length : LONGEST_KERNEL_NAME;
-    while (length > 0 && (clean.bytes[length] & 0xc0) == 0x80) {
-        length--;
-    }
-    const char *copy = pool_copy_bytes(strings, text_string(&clean), length);
-    text_free(&shortened);
-    text_free(&clean);
-    return copy;
-}
-
-status figure_read_kernels(const run_result *result, const figure_query *query, pool *strings,
-                           named_counts *counts, failure *why) {
-    /* Until those that share a short name are summed, each count holds its kernel's index. */
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        if (kernel_matches(query->kernel, result->kernels.items[i].name)) {
-            named_count entry = {short_name(strings, result->kernels.items[i].name), (double)i};
-            if (!entry.name || !ARRAY_APPEND(counts, entry)) {
-                return FAIL_MEMORY(why);
-            }
-        }
-    }
-    named_counts_sort(counts);
-    size_t kept = 0;
-    bool enough_memory = true;
-    for (size_t i = 0; i < counts->count;) {
-        const char *name = counts->items[i].name;
-        kernel_sum sum = {.launches.name = "kernels"};
-        for (; i < counts->count && string_equal(counts->items[i].name, name); i++) {
-            enough_memory &=
-                sum_add(&sum, result, &result->kernels.items[(size_t)counts->items[i].count]);
-        }
-        sum_finish(&sum, result);
-        double count = pick(result, &sum.launches, query).value;
-        if (count > 0) {
-            counts->items[kept++] = (named_count){name, count};
-        }
-    }
-    counts->count = kept;
-    return enough_memory ? STATUS_OK : FAIL_MEMORY(why);
 }

@@ -2,7 +2,7 @@
 #ifndef KGATE_GATE_FIGURE_H
 #define KGATE_GATE_FIGURE_H
 
-#include "gate/rules/rules.h"
+#include "gate/rules/rule.h"
 
 typedef struct {
     const char *metric;
@@ -17,21 +17,21 @@ typedef struct {
     double value; /* NaN when not measured */
     double low, high;
     const char *doubt; /* why they differ; NULL when they do not */
-    const char *basis; /* "" or a phrase such as " in the median instance" */
+    figure_basis basis;
 } result_figure;
 
 status figure_read(const run_record *run, const run_result *result, const figure_query *query,
                    result_figure *figure, failure *why);
-/* Launches of each kernel, by short name. The caller frees `counts`, also after a failure; the
- * names go into `strings`. `query->metric` is ignored. */
-status figure_read_kernels(const run_result *result, const figure_query *query, pool *strings,
-                           named_counts *counts, failure *why);
-/* Whether the result's list of kernels accounts for all that it counted. */
-bool result_lists_kernels(const run_result *result);
+/* Whether the result ran a kernel that matches. */
+bool result_ran_kernel(const run_result *result, const char *pattern);
+/* Whether events were lost, so that its counts are lower bounds. */
+bool result_is_partial(const run_record *run, const run_result *result);
+/* A rule's pattern fits a kernel's mangled, demangled or short name. */
+bool kernel_matches(const char *pattern, const char *name);
 
 /* Like result_find_metric(), but a name's letter case may differ. */
 const result_metric *figure_find_metric(const run_result *result, const char *name);
-/* Whether it is a time or comes from one, and so differs between runs of the same code. */
+/* Whether it is a time or comes from one. Another tool's figure says so by its unit. */
 bool metric_is_timing(const char *name);
 
 #endif

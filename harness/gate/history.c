@@ -2,7 +2,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "gate/judge.h"
+#include "gate/explain.h"
+#include "gate/history.h"
 #include "result/metric.h"
 #include "stats/nightly.h"
 #include "store/series.h"
@@ -27,35 +28,14 @@ static bool is_followed(const char *metric) {
     return !known || known->exact || string_equal(metric, "latency_ns");
 }
 
-/* A rule knows better than the past what a count should be: its rise may have been accepted. */
-static void mark_ruled_counts(const gate_judgement *judge, size_t result, bool *ruled) {
-    const run_result *of = &judge->run->results.items[result];
-    for (size_t i = 0; i < judge->rules.rules.count; i++) {
-        const gate_rule *rule = &judge->rules.rules.items[i];
-        if (judge->reach[i] != RULE_APPLIES || rule->kernel ||
-            !rule_selects(rule, &judge->view, result)) {
-            continue;
-        }
-        for (size_t j = 0; j < of->metrics.count; j++) {
-            ruled[j] |=
-                rule_find_limit(rule, &limit_kinds[LIMIT_MAX], of->metrics.items[j].name) != NULL;
-        }
-    }
-}
-
 static status gather_result(night_trial *trial, size_t index) {
     gate_judgement *judge = trial->judge;
     const run_result *result = &judge->run->results.items[index];
-    bool *ruled = pool_alloc(&judge->view.memory, result->metrics.count + 1, sizeof *ruled);
-    if (!ruled) {
-        return FAIL_MEMORY(judge->why);
-    }
-    mark_ruled_counts(judge, index, ruled);
     for (size_t i = 0; i < result->metrics.count; i++) {
         const result_metric *metric = &result->metrics.items[i];
         const metric_info *known = metric_find(metric->name);
         night_figure figure = {index, metric, NULL, known && known->exact};
-        if (!is_followed(metric->name) || (figure.exact && ruled[i])) {
+        if (!is_followed(metric->name) || (figure.exact && (judge->contexts[index].ruled >> metric_id_of(known) & 1U))) {
             continue;
         }
         figure.series = series_find(&trial->past, judge->run, result, metric->name);
@@ -87,7 +67,7 @@ static const result_metric *second_figure(gate_judgement *judge, const night_fig
         run_find_counterpart(second, &judge->run->results.items[figure->result]);
     bool usable = result && result->state == RESULT_OK && (second->complete || result->variant) &&
                   (figure->exact || second->traced == judge->run->traced) &&
-                  judge_counted_alike(judge, figure->result, second);
+                  !subjects_unlike(second, run_find_subject(second, result->subject), judge->run, run_find_subject(judge->run, result->subject));
     return usable ? result_find_metric(result, figure->metric->name) : NULL;
 }
 
@@ -113,23 +93,19 @@ static const char *settle_suspect(gate_judgement *judge, const night_figure *fig
 
 static status judge_figure(gate_judgement *judge, const night_figure *figure,
                            const nightly_series *series, const nightly_limit *limit) {
-    gate_check check = judge_new_check(judge, "history", figure->result, NULL);
+    gate_check check = judge_new_check(judge, CHECK_HISTORY, figure->result, NULL);
     const char *metric = check.metric = judge_format(judge, "%s", figure->metric->name);
     check.state = CHECK_PASS;
     check.value = metric_typical(figure->metric);
     check.limit = check.bound = limit->threshold;
-    check.shown_value = shown(judge, metric, check.value);
-    check.shown_limit =
-        judge_format(judge, "%s %s",
-                     limit->higher_is_better ? ">=" : "<=", shown(judge, metric, limit->threshold));
+    check.floor = limit->higher_is_better;
     const char *remark = NULL;
     nightly_creep creep;
     status outcome = STATUS_OK;
     if (nightly_exceeds(limit, check.value)) {
         remark = settle_suspect(judge, figure, limit, &check);
         check.excess = limit->threshold == 0 ? INFINITY : fabs(check.value / limit->threshold - 1);
-        figure_query query = {metric, NULL, PER_MEDIAN, true};
-        outcome = judge_explain(judge, &limit_kinds[LIMIT_MAX], &query, &check);
+        judge_explain(judge, &check);
     } else if (nightly_find_creep(series, &creep)) {
         check.state = CHECK_WARN;
         remark = judge_format(judge, "slow creep of %s over %zu nights, from %s to %s",
@@ -138,7 +114,7 @@ static status judge_figure(gate_judgement *judge, const night_figure *figure,
     }
     check.message = judge_format(
         judge, "%s is %s, %s on the usual %s of %zu nights, with a threshold of %s%s%s", metric,
-        check.shown_value, shown_change(judge, metric, limit->usual, check.value),
+        shown(judge, metric, check.value), shown_change(judge, metric, limit->usual, check.value),
         shown(judge, metric, limit->usual), limit->nights,
         shown_change(judge, metric, limit->usual, limit->threshold), remark ? "; " : "",
         remark ? remark : "");
@@ -174,7 +150,7 @@ static status judge_figures(night_trial *trial) {
     }
     if (young > 0) {
         const char *branch = judge->request->branch;
-        gate_check check = judge_new_check(judge, "history", NO_RESULT, NULL);
+        gate_check check = judge_new_check(judge, CHECK_HISTORY, NO_RESULT, NULL);
         check.state = CHECK_WARN;
         check.message = judge_format(
             judge,
@@ -212,7 +188,7 @@ static void judge_vanished(night_trial *trial, size_t index) {
     for (const metric_series *series = all + first; series < all + end; series++) {
         if (!series->exact && is_followed(series->metric) && newest_ms(series) == last_night_ms &&
             series->points.count >= NIGHTLY_FEWEST && !result_find_metric(result, series->metric)) {
-            gate_check check = judge_new_check(judge, "history", index, NULL);
+            gate_check check = judge_new_check(judge, CHECK_HISTORY, index, NULL);
             check.metric = judge_format(judge, "%s", series->metric);
             check.message = judge_format(
                 judge, "%s was measured on earlier nights, but not in this run", series->metric);
@@ -235,10 +211,10 @@ static void judge_absent(night_trial *trial, size_t subject) {
     const run_record *run = judge->run;
     const char *name = NULL;
     for (size_t i = 0; i < run->results.count; i++) {
-        if (judge->view.subject_of[i] == subject && judge->contexts[i].accepted) {
+        if (judge->view.results[i].subject == subject && judge->contexts[i].accepted) {
             return;
         }
-        name = judge->view.subject_of[i] == subject ? run->results.items[i].subject : name;
+        name = judge->view.results[i].subject == subject ? run->results.items[i].subject : name;
     }
     const metric_series *all = trial->past.series.items;
     size_t newest = 0;
@@ -255,7 +231,7 @@ static void judge_absent(night_trial *trial, size_t subject) {
         }
         if (!seen) {
             reported = &all[i];
-            gate_check check = judge_new_check(judge, "history", NO_RESULT, NULL);
+            gate_check check = judge_new_check(judge, CHECK_HISTORY, NO_RESULT, NULL);
             check.name = judge_format(judge, "%s", all[i].name);
             check.title = judge_format(judge, "%s", all[i].title);
             check.message = "it was measured on earlier nights, but not in this run";

@@ -4,8 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "gate/defaults.h"
-#include "result/counting.h"
+_Static_assert(METRIC_COUNT <= 64, "result_context.ruled has a bit for each metric");
 
 const char *judge_take_text(gate_judgement *judge, text *from) {
     const char *copy = pool_copy(&judge->outcome->strings, text_string(from));
@@ -28,17 +27,15 @@ const char *judge_format(gate_judgement *judge, const char *format, ...) {
     return judge_take_text(judge, &line);
 }
 
-gate_check judge_new_check(gate_judgement *judge, const char *kind, size_t result,
+gate_check judge_new_check(gate_judgement *judge, check_kind kind, size_t result,
                            const gate_rule *rule) {
     pool *strings = &judge->outcome->strings;
-    gate_check check = {.state = CHECK_UNKNOWN,
-                        .kind = kind,
+    gate_check check = {.kind = kind,
                         .result = result,
+                        .state = CHECK_UNKNOWN,
                         .value = NAN,
                         .limit = NAN,
                         .bound = NAN,
-                        .shown_value = "",
-                        .shown_limit = "",
                         .message = ""};
     if (result != NO_RESULT) {
         check.name = judge->contexts[result].name;
@@ -56,12 +53,20 @@ gate_check judge_new_check(gate_judgement *judge, const char *kind, size_t resul
     return check;
 }
 
-void judge_add(gate_judgement *judge, gate_check *check) {
-    if (!ARRAY_APPEND(&judge->outcome->checks, *check)) {
-        ARRAY_FREE(&check->kernels);
-        ARRAY_FREE(&check->ranges);
-        judge->outcome->strings.exhausted = true;
+void judge_add(gate_judgement *judge, const gate_check *check) {
+    gate_check added = *check;
+    if (added.level == LEVEL_WARN) {
+        added.state = added.state == CHECK_FAIL ? CHECK_WARN : added.state;
+        added.ambiguous = false;
     }
+    judge->outcome->strings.exhausted |= !ARRAY_APPEND(&judge->outcome->checks, added);
+}
+
+void judge_add_fault(gate_judgement *judge, size_t result, const char *message) {
+    gate_check check = judge_new_check(judge, CHECK_DATA, result, NULL);
+    check.message = message;
+    check.excess = INFINITY;
+    judge_add(judge, &check);
 }
 
 void judge_add_unapplied(gate_judgement *judge, const gate_rule *rule, const char *match,
@@ -82,98 +87,61 @@ void judge_add_note(gate_judgement *judge, const char *note) {
     judge->outcome->strings.exhausted |= !ARRAY_APPEND(notes, note);
 }
 
-const char *judge_against_caveat(const gate_judgement *judge) {
-    const run_record *run = judge->run;
+const char *judge_against_obstacle(gate_judgement *judge, size_t result) {
     const run_record *against = judge->request->against;
-    if (against->id == run->id) {
-        return "is the run that is being judged";
+    const run_result *other = judge->contexts[result].against;
+    const view_subject *now = run_view_subject(&judge->view, result);
+    const view_subject *then =
+        run_view_subject(&judge->against_view, (size_t)(other - against->results.items));
+    const char *obstacle = subjects_unlike(against, &then->subject, judge->run, &now->subject);
+    if (against->uuid && string_equal(against->uuid, judge->run->uuid)) {
+        obstacle = "is the run that is being judged";
+    } else if (!obstacle && other->rank == NO_RANK && then->ranks != now->ranks) {
+        obstacle =
+            judge_format(judge, "holds %zu ranks, and this one %zu", then->ranks, now->ranks);
     }
-    /* Every CPU gives the same counts. */
-    if (!string_equal(against->device_kind, run->device_kind) ||
-        (!string_equal(run->device_kind, "cpu") &&
-         !string_equal(against->device_name, run->device_name))) {
-        return "ran on another device";
-    }
-    return string_equal(against->size, run->size) ? NULL : "is of another size";
+    return obstacle ? judge_format(judge, "run %" PRId64 " %s", against->id, obstacle) : NULL;
 }
 
-bool judge_counted_alike(gate_judgement *judge, size_t result, const run_record *other) {
-    return string_equal(judge->view.subjects.items[judge->view.subject_of[result]].options,
-                        counting_options(&other->settings,
-                                         judge->run->results.items[result].subject,
-                                         &judge->outcome->strings));
+const char *judge_step(const gate_judgement *judge, size_t result, reference_kind reference) {
+    const subject_context *subject = &judge->subjects[judge->view.results[result].subject];
+    if (reference == REFERENCE_ACCEPTED) {
+        return subject->step;
+    }
+    return judge->request->steps ? judge->request->steps
+           : subject->step       ? subject->step
+                                 : run_view_subject(&judge->view, result)->subject.step;
 }
 
-static bool is_default_file(const gate_judgement *judge, const char *file) {
-    bool all = true;
-    for (size_t i = 0; all && i < judge->view.subjects.count; i++) {
-        all =
-            string_equal(file, accepted_file_of(judge->run, &judge->view.subjects.items[i]).string);
+bool judge_digests(gate_judgement *judge, size_t result, reference_kind reference, pool *memory,
+                   result_digest *before, result_digest *after) {
+    const result_context *context = &judge->contexts[result];
+    const run_result *now = &judge->run->results.items[result];
+    const char *step = judge_step(judge, result, reference);
+    digest_source *source = &judge->view.source;
+    bool done = digest_make(source, now, step, memory, after);
+    const run_result *other = reference == REFERENCE_RUN ? context->against
+                              : reference == REFERENCE_BASELINE
+                                  ? lookup_baseline(&source->lookup, now)
+                                  : NULL;
+    const gate_rule *rule = reference == REFERENCE_ACCEPTED ? context->accepted : NULL;
+    *before = rule ? rule->counts : digest_empty();
+    if (other) {
+        done &= digest_make(reference == REFERENCE_RUN ? &judge->against_view.source : source,
+                            other, step, memory, before);
     }
-    return all;
+    judge->outcome->strings.exhausted |= !done;
+    return other || rule;
 }
 
-const char *judge_accept_command(gate_judgement *judge, const char *file, bool loosen) {
-    const run_record *run = judge->run;
-    text command = {0};
-    text_append(&command, "kgate accept ");
-    if (gate_judges_group(run)) {
-        text_append_shell_word(&command, judge_format(judge, "group:%s", run->group));
-    } else {
-        text_format(&command, "%" PRId64, run->id);
-    }
-    if (judge->request->store_path) {
-        text_append(&command, " --db ");
-        text_append_shell_word(&command, judge->request->store_path);
-    }
-    if (file && !is_default_file(judge, file)) {
-        text_append(&command, " --out ");
-        text_append_shell_word(&command, file);
-    }
-    text_append(&command, loosen ? " --loosen --reason 'WHY'" : "");
-    return judge_take_text(judge, &command);
-}
-
-/* Pointers into one array, so that ties keep their order. */
-static int compare_checks(const void *first, const void *second) {
-    const gate_check *a = *(const gate_check *const *)first;
-    const gate_check *b = *(const gate_check *const *)second;
-    if (a->state != b->state) {
-        return a->state < b->state ? -1 : 1;
-    }
-    if (a->enclosed != b->enclosed) {
-        return a->enclosed < b->enclosed ? -1 : 1;
-    }
-    if (a->excess != b->excess) {
-        return a->excess > b->excess ? -1 : 1;
-    }
-    return (a > b) - (a < b);
-}
-
-status judge_conclude(gate_judgement *judge) {
-    gate_outcome *outcome = judge->outcome;
-    size_t count = outcome->checks.count;
-    const gate_check **order = calloc(count + 1, sizeof *order);
-    gate_check *sorted = calloc(count + 1, sizeof *sorted);
-    if (!order || !sorted || outcome->strings.exhausted) {
-        free(order);
-        free(sorted);
-        return FAIL_MEMORY(judge->why);
-    }
-    for (size_t i = 0; i < count; i++) {
-        order[i] = &outcome->checks.items[i];
-        outcome->counts[order[i]->state]++;
-    }
-    qsort(order, count, sizeof *order, compare_checks);
-    for (size_t i = 0; i < count; i++) {
-        sorted[i] = *order[i];
-    }
-    free(order);
-    free(outcome->checks.items);
-    outcome->checks.items = sorted;
-    outcome->checks.capacity = count;
-    outcome->verdict = outcome->counts[CHECK_FAIL] > 0      ? GATE_FAIL
-                       : outcome->counts[CHECK_UNKNOWN] > 0 ? GATE_UNKNOWN
-                                                            : GATE_PASS;
-    return STATUS_OK;
+void judge_add_absent(gate_judgement *judge, const gate_rule *rule, const run_result *gone) {
+    const run_record *against = judge->request->against;
+    gate_check check = judge_new_check(judge, CHECK_DATA, NO_RESULT, rule);
+    text title = {0};
+    result_append_title(against, gone, &title);
+    check.name = judge_format(judge, "%s", gone->name);
+    check.title = judge_take_text(judge, &title);
+    check.message =
+        judge_format(judge, "run %" PRId64 " has it, and this one does not", against->id);
+    judge_add(judge, &check);
 }

@@ -2,28 +2,40 @@
 #ifndef KGATE_GATE_JUDGE_H
 #define KGATE_GATE_JUDGE_H
 
-#include "gate/figure.h"
+#include "compare/pairs.h"
+#include "gate/request.h"
 #include "gate/selection.h"
+
+/* What a result is held against. */
+typedef enum { REFERENCE_ACCEPTED, REFERENCE_RUN, REFERENCE_BASELINE, REFERENCES } reference_kind;
 
 typedef struct {
     const char *name, *title;  /* in the outcome's pool */
     const gate_rule *accepted; /* optional: the rule that holds its accepted counts */
     const run_result *against; /* optional: its counterpart in the --against run */
-    bool improved;             /* some count is below its accepted limit */
-    bool counted_otherwise;    /* in a subject's first result: that has been reported */
-    bool breached;
-    size_t enclosed; /* as in gate_check */
+    uint64_t ruled;            /* by metric_id: some rule sets its maximum */
+    size_t parent, first_child, next_sibling; /* NO_RESULT for none */
+    const count_changes *changes[REFERENCES]; /* kept once an explanation needs them */
 } result_context;
+
+typedef struct {
+    const char *step;           /* optional: as it was accepted */
+    const gate_rule *elsewhere; /* optional: counts that were accepted on another device */
+    bool accepted, ranked;      /* counts were accepted for it; for a rank of it */
+    bool has_change_rule, counted_otherwise, judged;
+} subject_context;
 
 typedef struct {
     const gate_request *request;
     const run_record *run;
-    run_view view;
+    run_view view, against_view;
+    result_pairs pairs; /* with the --against run */
     rule_set rules;
-    rule_reach *reach;        /* by rule */
-    result_context *contexts; /* by result */
+    result_context *contexts;  /* by result */
+    subject_context *subjects; /* as in the view */
+    const gate_rule *improved; /* optional: an accepted rule whose counts fell */
+    const char *harmless;      /* optional: the options that would accept the run's guesses */
     gate_outcome *outcome;
-    size_t explained; /* breaches so far */
     failure *why;
 } gate_judgement;
 
@@ -31,36 +43,27 @@ typedef struct {
 const char *judge_format(gate_judgement *judge, const char *format, ...) KG_PRINTF(2, 3);
 /* Copies and frees `from`. */
 const char *judge_take_text(gate_judgement *judge, text *from);
-/* A check with no figures. `result` may be NO_RESULT, and `rule` NULL. */
-gate_check judge_new_check(gate_judgement *judge, const char *kind, size_t result,
+/* A check with no figures, which could not judge. `result` may be NO_RESULT, and `rule` NULL. */
+gate_check judge_new_check(gate_judgement *judge, check_kind kind, size_t result,
                            const gate_rule *rule);
-/* Takes over the check's arrays. */
-void judge_add(gate_judgement *judge, gate_check *check);
+/* Applies its level. */
+void judge_add(gate_judgement *judge, const gate_check *check);
+/* Adds a CHECK_DATA that comes before the others of its state. */
+void judge_add_fault(gate_judgement *judge, size_t result, const char *message);
+/* For a result of the --against run that the judged one lacks. `rule` is optional. */
+void judge_add_absent(gate_judgement *judge, const gate_rule *rule, const run_result *gone);
 void judge_add_unapplied(gate_judgement *judge, const gate_rule *rule, const char *match,
                          const char *cause);
 void judge_add_note(gate_judgement *judge, const char *note);
-/* Orders and counts the checks, and settles the verdict. */
-status judge_conclude(gate_judgement *judge);
 
-/* The command that accepts this run. `file` is optional. */
-const char *judge_accept_command(gate_judgement *judge, const char *file, bool loosen);
-
-/* Why the --against run is no fair reference, as in "ran on another device"; NULL when it is. */
-const char *judge_against_caveat(const gate_judgement *judge);
-/* Whether `other` counted the result's suite or workload with the same options. */
-bool judge_counted_alike(gate_judgement *judge, size_t result, const run_record *other);
-
-/* Adds the check of one limit on one result. */
-status judge_limit(gate_judgement *judge, const gate_rule *rule, const rule_limit *limit,
-                   size_t result);
-/* Gives a breach the kernels and ranges that changed. */
-status judge_explain(gate_judgement *judge, const limit_kind *kind, const figure_query *query,
-                     gate_check *check);
-/* Whether `outer` holds enough of every count, kernel and of host time to have `inner` in it. */
-bool result_can_enclose(const run_result *outer, const run_result *inner);
-/* Tells each breach about the breached ranges within it. */
-void judge_find_innermost(gate_judgement *judge);
-/* Adds the checks of the run against its earlier nights. */
-status judge_history(gate_judgement *judge);
+/* Why the --against run says nothing about this result, as "run 3 ran on another device"; or NULL.
+ */
+const char *judge_against_obstacle(gate_judgement *judge, size_t result);
+/* The digests of a result and of its reference, which knows nothing if there is none. Gives whether
+ * there is one. Their parts go to `memory`. */
+bool judge_digests(gate_judgement *judge, size_t result, reference_kind reference, pool *memory,
+                   result_digest *before, result_digest *after);
+/* The range that repeats in a result's subject, when it is held against that reference; or NULL. */
+const char *judge_step(const gate_judgement *judge, size_t result, reference_kind reference);
 
 #endif

@@ -56,17 +56,15 @@ static void append_detail(text *xml, const char *label, const char *value) {
 static void append_details(text *xml, const gate_check *check) {
     append_escaped(xml, check->message);
     text line = {0};
-    gate_append_ranges(check, &line);
-    append_detail(xml, "ranges", text_string(&line));
-    text_clear(&line);
-    gate_append_kernels(check, &line);
-    append_detail(xml, "kernels", text_string(&line));
-    text_clear(&line);
+    for (size_t i = 0; check->state != CHECK_PASS && i < CHECK_DETAILS; i++) {
+        const char *label = gate_append_detail(check, i, &line);
+        append_detail(xml, label, text_string(&line));
+        text_clear(&line);
+    }
     if (check->file) {
         text_format(&line, "%s:%d", check->file, check->line);
     }
     append_detail(xml, "rule", text_string(&line));
-    append_detail(xml, "reason", check->reason);
     append_detail(xml, "to accept", check->accept);
     text_free(&line);
 }
@@ -74,14 +72,14 @@ static void append_details(text *xml, const gate_check *check) {
 static void append_check(text *xml, name_table *used, const gate_check *check) {
     static const char *const elements[] = {"failure", "error", "system-out", "system-out"};
     text name = {0};
-    text_format(&name, "%s%s%s%s%s", check->kind, check->metric ? " " : "",
+    text_format(&name, "%s%s%s%s%s", check_kind_name(check), check->metric ? " " : "",
                 check->metric ? check->metric : "", check->kernel ? " of " : "",
                 check->kernel ? check->kernel : "");
     open_case(xml, used, check->title, &name);
     text_format(xml, "      <%s", elements[check->state]);
     if (check->state == CHECK_FAIL || check->state == CHECK_UNKNOWN) {
         append_attribute(xml, "message", check->message);
-        append_attribute(xml, "type", check->kind);
+        append_attribute(xml, "type", check_kind_name(check));
     }
     text_append(xml, check->state == CHECK_WARN ? ">warning: " : ">");
     append_details(xml, check);

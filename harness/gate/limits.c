@@ -1,11 +1,10 @@
-/* One limit on one result. */
+#include "gate/limits.h"
+
 #include <inttypes.h>
 #include <math.h>
 
-#include "gate/judge.h"
-#include "gate/steps.h"
-#include "result/metric.h"
-#include "result/steps.h"
+#include "gate/explain.h"
+#include "gate/figure.h"
 
 /* 29/100 must meet a limit of 29%, whichever way each was rounded. */
 #define RATIO_SLACK 1e-12
@@ -19,8 +18,7 @@ typedef struct {
     result_figure figure;
     const char *what; /* the metric, with the rule's kernel pattern */
     gate_check check;
-    bool outside_steps; /* the figure and the limit leave out the trace's steps */
-    bool dropped;       /* there is nothing to check after all */
+    bool dropped; /* there is nothing to check after all */
 } limit_trial;
 
 static const char *shown(limit_trial *trial, double value) {
@@ -85,48 +83,24 @@ static void add_doubt(limit_trial *trial) {
     }
 }
 
-/* A total is for its number of steps. With another number, the steps' own rule holds them, and this
- * one holds the rest. */
-static void leave_out_steps(limit_trial *trial) {
-    gate_judgement *judge = trial->judge;
-    const char *metric = trial->limit->metric;
-    const run_result *steps = steps_if_other_number(trial->rule, judge->run, trial->result);
-    const gate_rule *held =
-        steps ? judge->contexts[steps - judge->run->results.items].accepted : NULL;
-    if (!held || trial->limit->kind != &limit_kinds[LIMIT_MAX] || trial->figure.doubt ||
-        !rule_find_limit(held, trial->limit->kind, metric)) {
-        return;
-    }
-    double outside = count_outside_steps(trial->result, steps, metric);
-    if (!isnan(outside)) {
-        trial->outside_steps = true;
-        trial->figure = (result_figure){outside, outside, outside, NULL,
-                                        judge_format(judge, " outside %s", steps->range)};
-        trial->check.limit = rule_outside_steps(trial->rule, metric);
-        trial->check.shown_limit = judge_format(judge, "<= %s", shown(trial, trial->check.limit));
-    }
+static const char *basis(const limit_trial *trial) {
+    return figure_basis_phrase(trial->figure.basis);
 }
 
 static void try_absolute(limit_trial *trial) {
     gate_check *check = &trial->check;
-    bool upper = trial->limit->kind->upper;
     hold_figure(trial, check->limit, 0);
     check->value = trial->figure.value;
-    check->shown_value = shown(trial, check->value);
     bool breach = check->state == CHECK_FAIL;
-    check->message =
-        judge_format(trial->judge, "%s is %s%s%s, %s the %s of %s%s", trial->what,
-                     breach && trial->figure.high > trial->figure.value && upper ? "at least " : "",
-                     check->shown_value, trial->figure.basis, standing(trial),
-                     upper ? "maximum" : "minimum", shown(trial, check->limit),
-                     breach ? judge_format(trial->judge, " (%s)",
-                                           shown_difference(trial, check->value - check->limit))
-                            : "");
+    check->message = judge_format(
+        trial->judge, "%s is %s%s%s, %s the %s of %s%s", trial->what,
+        breach && trial->figure.high > check->value && !check->floor ? "at least " : "",
+        shown(trial, check->value), basis(trial), standing(trial),
+        check->floor ? "minimum" : "maximum", shown(trial, check->limit),
+        breach ? judge_format(trial->judge, " (%s)",
+                              shown_difference(trial, check->value - check->limit))
+               : "");
     add_doubt(trial);
-    if (trial->rule->accepted && upper && check->state == CHECK_PASS &&
-        check->value < check->limit && !metric_is_timing(check->metric)) {
-        trial->judge->contexts[check->result].improved = true;
-    }
 }
 
 /* Leaves `comparison->pairs` at 0 when the metric has no paired samples. */
@@ -165,7 +139,6 @@ static status compare_samples(const limit_trial *trial, const run_result *baseli
 static void try_paired_ratio(limit_trial *trial, const paired_comparison *paired) {
     gate_check *check = &trial->check;
     check->value = paired->ratio;
-    check->shown_value = judge_format(trial->judge, "%s", units_factor(paired->ratio).string);
     check->bound = trial->figure.value / paired->ratio * check->limit;
     check->state = hold(paired->low, paired->high, check->limit, trial->limit->kind->upper);
     const char *interval = isfinite(paired->high) ? judge_format(trial->judge, "%.3f to %.3f",
@@ -174,7 +147,7 @@ static void try_paired_ratio(limit_trial *trial, const paired_comparison *paired
     bool inconclusive = check->state == CHECK_UNKNOWN;
     check->message = judge_format(
         trial->judge, "%s is %s the baseline's (%s over %zu pairs), %s the limit of %g×",
-        trial->what, check->shown_value, interval, paired->pairs,
+        trial->what, units_factor(paired->ratio).string, interval, paired->pairs,
         inconclusive ? "inconclusive against" : standing(trial), check->limit);
     check->excess = check->state == CHECK_FAIL ? excess_over(check->value, check->limit) : 0;
     check->state = inconclusive ? CHECK_WARN : check->state;
@@ -198,7 +171,7 @@ static status try_ratio(limit_trial *trial) {
         lacks_figure(trial, strchr(trial->rule->match, '*') != NULL, "it is the baseline itself");
         return STATUS_OK;
     }
-    const run_result *baseline = run_find_baseline(judge->run, trial->result);
+    const run_result *baseline = lookup_baseline(&judge->view.source.lookup, trial->result);
     paired_comparison paired;
     TRY(compare_samples(trial, baseline, &paired));
     if (paired.pairs > 0) {
@@ -223,13 +196,12 @@ static status try_ratio(limit_trial *trial) {
     double bound = base.value * check->limit;
     hold_figure(trial, bound, fabs(bound) * RATIO_SLACK);
     check->value = trial->figure.value / base.value;
-    check->shown_value =
-        isfinite(check->value) ? judge_format(judge, "%s", units_factor(check->value).string) : "";
-    check->message =
-        judge_format(judge, "%s is %s%s and the baseline's %s%s%s%s, %s the limit of %g×",
-                     trial->what, shown(trial, trial->figure.value), trial->figure.basis,
-                     shown(trial, base.value), *check->shown_value ? " (" : "", check->shown_value,
-                     *check->shown_value ? ")" : "", standing(trial), check->limit);
+    check->message = judge_format(
+        judge, "%s is %s%s and the baseline's %s%s, %s the limit of %g×", trial->what,
+        shown(trial, trial->figure.value), basis(trial), shown(trial, base.value),
+        isfinite(check->value) ? judge_format(judge, " (%s)", units_factor(check->value).string)
+                               : "",
+        standing(trial), check->limit);
     add_doubt(trial);
     soften_timing(trial, "without paired samples that is inconclusive");
     return STATUS_OK;
@@ -248,13 +220,43 @@ static void hold_change(limit_trial *trial, double before) {
     const char *share =
         isfinite(fraction) ? judge_format(judge, "%s", units_change(fraction).string) : "up from 0";
     check->value = difference == 0 ? 0 : sign * (limit->relative ? fraction : difference);
-    check->shown_value = limit->relative ? share : amount;
+    const char *most = limit->relative
+                           ? judge_format(judge, "%+g%%", sign * limit->value * 100 + 0.0)
+                           : shown_difference(trial, sign * limit->value);
     check->message = judge_format(
         judge, "%s is %s%s and was %s in run %" PRId64 " (%s, %s), %s the limit of %s", trial->what,
-        shown(trial, trial->figure.value), trial->figure.basis, shown(trial, before),
-        judge->request->against->id, amount, share, standing(trial), check->shown_limit + 3);
+        shown(trial, trial->figure.value), basis(trial), shown(trial, before),
+        judge->request->against->id, amount, share, standing(trial), most);
     add_doubt(trial);
     soften_timing(trial, "one run against another is too noisy to fail on: see --history and ab");
+}
+
+/* Why the two figures do not compare, or NULL. */
+static const char *change_obstacle(limit_trial *trial, const run_result *other) {
+    gate_judgement *judge = trial->judge;
+    const run_record *against = judge->request->against;
+    const rule_limit *limit = trial->limit;
+    if (metric_is_timing(limit->metric) && against->traced != judge->run->traced) {
+        return "a traced time is never compared with an untraced one";
+    }
+    if (limit->kind->upper && figure_find_metric(trial->result, limit->metric)->higher_is_better &&
+        !rule_find_limit(trial->rule, &limit_kinds[LIMIT_MAX_DECREASE], limit->metric)) {
+        return "higher is better, so a loss would pass; use max_decrease";
+    }
+    const char *unlike = judge_against_obstacle(judge, trial->check.result);
+    if (unlike) {
+        return unlike;
+    }
+    const run_lookup *now = &judge->view.source.lookup;
+    const run_result *steps = lookup_step(now, trial->result);
+    const run_result *steps_then = lookup_step(&judge->against_view.source.lookup, other);
+    if (steps && steps_then && steps->instances != steps_then->instances &&
+        result_grows_with_steps(now, trial->result) &&
+        !(limit->known && limit->known->combining == COMBINE_MOST)) {
+        return judge_format(judge, "run %" PRId64 " has another number of steps; match %s",
+                            against->id, steps->name);
+    }
+    return NULL;
 }
 
 static status try_change(limit_trial *trial) {
@@ -268,23 +270,9 @@ static status try_change(limit_trial *trial) {
                          : "it needs --against RUN");
         return STATUS_OK;
     }
-    if (metric_is_timing(trial->limit->metric) && against->traced != judge->run->traced) {
-        cannot_judge(trial, "a traced time is never compared with an untraced one");
-        return STATUS_OK;
-    }
-    if (!judge_counted_alike(judge, trial->check.result, against)) {
-        cannot_judge(trial,
-                     judge_format(judge,
-                                  "run %" PRId64
-                                  " was counted with another --threads, --skip, --fold or --ignore",
-                                  against->id));
-        return STATUS_OK;
-    }
-    if (step_counts_differ(against, other, judge->run, trial->result)) {
-        cannot_judge(trial, judge_format(judge,
-                                         "run %" PRId64
-                                         " has another number of steps; match %s/" USUAL_STEP_RANGE,
-                                         against->id, trial->result->name));
+    const char *obstacle = change_obstacle(trial, other);
+    if (obstacle) {
+        cannot_judge(trial, obstacle);
         return STATUS_OK;
     }
     result_figure before;
@@ -292,82 +280,60 @@ static status try_change(limit_trial *trial) {
     if (before.doubt) {
         cannot_judge(trial,
                      judge_format(judge, "in run %" PRId64 ", %s", against->id, before.doubt));
-    } else {
-        hold_change(trial, before.value);
+        return STATUS_OK;
     }
-    const char *caveat = judge_against_caveat(judge);
-    if (caveat && trial->check.state == CHECK_PASS) {
-        cannot_judge(trial, judge_format(judge, "run %" PRId64 " %s", against->id, caveat));
+    /* What was queued before a trace began is the profiler's choice. */
+    if (trial->limit->known && !trial->rule->kernel && other->shapes.count &&
+        trial->result->shapes.count) {
+        metric_id metric = metric_id_of(trial->limit->known);
+        double unplaced = work_counts_get(&trial->result->unplaced, metric);
+        before.value -= work_counts_get(&other->unplaced, metric);
+        trial->figure.value -= unplaced;
+        trial->figure.low -= unplaced;
+        trial->figure.high -= unplaced;
     }
+    hold_change(trial, before.value);
     return STATUS_OK;
-}
-
-static const char *show_limit(limit_trial *trial) {
-    const rule_limit *limit = trial->limit;
-    const char *relation = limit->kind->upper ? "<=" : ">=";
-    double signed_value = (limit->kind->upper ? limit->value : -limit->value) + 0.0;
-    if (limit->kind->origin == FROM_ZERO) {
-        return judge_format(trial->judge, "%s %s", relation, shown(trial, limit->value));
-    }
-    if (limit->kind->origin == FROM_BASELINE) {
-        return judge_format(trial->judge, "%s %g×", relation, limit->value);
-    }
-    return limit->relative ? judge_format(trial->judge, "%s %+g%%", relation, signed_value * 100)
-                           : judge_format(trial->judge, "%s %s", relation,
-                                          shown_difference(trial, signed_value));
-}
-
-static status conclude(limit_trial *trial) {
-    gate_check *check = &trial->check;
-    const metric_info *metric = metric_find(check->metric);
-    status outcome = STATUS_OK;
-    if ((check->state == CHECK_FAIL || check->ambiguous) && !trial->outside_steps) {
-        outcome = judge_explain(trial->judge, trial->limit->kind, &trial->query, check);
-    }
-    if (check->state == CHECK_FAIL && trial->rule->accepted && !trial->rule->kernel &&
-        trial->limit->kind == &limit_kinds[LIMIT_MAX] && metric && metric->exact) {
-        check->accept = judge_accept_command(trial->judge, trial->rule->file, true);
-    }
-    if (check->level == LEVEL_WARN) {
-        check->state = check->state == CHECK_FAIL ? CHECK_WARN : check->state;
-        check->ambiguous = false;
-    }
-    judge_add(trial->judge, check);
-    return outcome;
 }
 
 status judge_limit(gate_judgement *judge, const gate_rule *rule, const rule_limit *limit,
                    size_t result) {
     const limit_kind *kind = limit->kind;
-    bool median = rule->per == PER_UNSAID && kind->origin == FROM_OTHER_RUN;
+    bool median = rule->per == PER_UNSAID && kind->check == CHECK_CHANGE;
     limit_trial trial = {
         .judge = judge,
         .rule = rule,
         .limit = limit,
         .result = &judge->run->results.items[result],
         .query = {limit->metric, rule->kernel, median ? PER_MEDIAN : rule->per, kind->upper},
-        .check = judge_new_check(judge, kind->key, result, rule),
+        .check = judge_new_check(judge, kind->check, result, rule),
     };
-    trial.check.metric = judge_format(judge, "%s", limit->metric);
-    trial.check.line = limit->line;
-    trial.check.limit = limit->value;
-    trial.check.shown_limit = show_limit(&trial);
+    gate_check *check = &trial.check;
+    check->metric = judge_format(judge, "%s", limit->metric);
+    check->line = limit->line;
+    check->limit = limit->value;
+    check->floor = !kind->upper;
     trial.what = rule->kernel ? judge_format(judge, "%s of \"%s\"", limit->metric, rule->kernel)
-                              : trial.check.metric;
+                              : check->metric;
     TRY(figure_read(judge->run, trial.result, &trial.query, &trial.figure, judge->why));
-    if (judge->outcome->strings.exhausted) {
-        return FAIL_MEMORY(judge->why);
-    }
+    check->basis = trial.figure.basis;
     if (isnan(trial.figure.value) && rule->by_default && judge->view.untimed &&
         metric_is_timing(limit->metric)) {
-        lacks_figure(&trial, true, "the run asked for no timing");
+        lacks_figure(&trial, true, judge->view.untimed);
     } else if (isnan(trial.figure.value)) {
         cannot_judge(&trial, trial.figure.doubt ? trial.figure.doubt : "it is not a number");
-    } else if (kind->origin == FROM_ZERO) {
-        leave_out_steps(&trial);
+    } else if (kind->check == CHECK_LIMIT) {
         try_absolute(&trial);
     } else {
-        TRY(kind->origin == FROM_BASELINE ? try_ratio(&trial) : try_change(&trial));
+        TRY(kind->check == CHECK_RATIO ? try_ratio(&trial) : try_change(&trial));
     }
-    return trial.dropped ? STATUS_OK : conclude(&trial);
+    if (check->state == CHECK_FAIL || check->ambiguous) {
+        judge_explain(judge, check);
+        check->message = judge_format(judge, "%s%s", check->message, judge_blame(judge, check));
+    }
+    check->accepted = rule_accepts(rule, limit);
+    if (!trial.dropped) {
+        judge_add(judge, check);
+    }
+    return STATUS_OK;
 }

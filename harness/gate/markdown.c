@@ -1,24 +1,9 @@
 #include <ctype.h>
-#include <inttypes.h>
 
 #include "gate/formats.h"
 
 /* At most about 60 KB, which also fits a pull request's comment. */
 enum { MOST_ROWS = 50, MOST_ROW_BYTES = 40000, LONGEST_TEXT = 400, MOST_COMMANDS = 5 };
-
-void gate_append_run_name(const run_record *run, text *name) {
-    if (gate_judges_group(run)) {
-        text_format(name, "group %s", run->group);
-    } else {
-        text_format(name, "run %" PRId64, run->id);
-    }
-    bool by_name = run->device_name && !string_equal(run->device_kind, "cpu");
-    text_format(name, " (%s%s%s)",
-                by_name                                     ? run->device_name
-                : string_equal(run->device_kind, "unknown") ? "unknown device"
-                                                            : run->device_kind,
-                run->size ? ", " : "", run->size ? run->size : "");
-}
 
 static bool is_markup(const char *start, const char *at) {
     bool in_word = at > start && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);
@@ -28,7 +13,7 @@ static bool is_markup(const char *start, const char *at) {
            (*at == ':' && at[1] != ' ' && !isdigit((unsigned char)at[1]));
 }
 
-static void append_escaped(text *page, const char *string) {
+void markdown_append_text(text *page, const char *string) {
     text clean = {0};
     text_append_printable(&clean, string);
     const char *start = text_string(&clean);
@@ -49,29 +34,29 @@ static void append_escaped(text *page, const char *string) {
 static void append_detail(text *page, const char *label, const char *value) {
     if (value && *value) {
         text_format(page, "<br>%s: ", label);
-        append_escaped(page, value);
+        markdown_append_text(page, value);
     }
 }
 
 static void append_row(text *page, const gate_check *check) {
     static const char *const labels[] = {"**fail**", "**unknown**", "warn"};
     text_format(page, "| %s | ", labels[check->state]);
-    append_escaped(page, check->title);
-    text_append(page, " | ");
-    append_escaped(page, check->message);
     text line = {0};
-    gate_append_ranges(check, &line);
-    append_detail(page, "ranges", text_string(&line));
-    text_clear(&line);
-    gate_append_kernels(check, &line);
-    append_detail(page, "kernels", text_string(&line));
-    append_detail(page, "reason", check->reason);
+    gate_append_title(check, &line);
+    markdown_append_text(page, text_string(&line));
+    text_append(page, " | ");
+    markdown_append_text(page, check->message);
+    for (size_t i = 0; i < CHECK_DETAILS; i++) {
+        text_clear(&line);
+        const char *label = gate_append_detail(check, i, &line);
+        append_detail(page, label, text_string(&line));
+    }
     text_clear(&line);
     if (check->file) {
         text_format(&line, "%s:%d", check->file, check->line);
     }
     text_append(page, " | ");
-    append_escaped(page, text_string(&line));
+    markdown_append_text(page, text_string(&line));
     text_append(page, " |\n");
     text_free(&line);
 }
@@ -84,8 +69,12 @@ static void append_table(text *page, const gate_outcome *outcome) {
     text_append(page, "\n| Check | Result | Finding | Rule |\n|---|---|---|---|\n");
     size_t start = page->length;
     size_t shown = 0;
-    for (; shown < rows && shown < MOST_ROWS && page->length - start < MOST_ROW_BYTES; shown++) {
-        append_row(page, &outcome->checks.items[shown]);
+    for (size_t written = 0;
+         shown < rows && written < MOST_ROWS && page->length - start < MOST_ROW_BYTES; shown++) {
+        if (!outcome->checks.items[shown].repeats) {
+            append_row(page, &outcome->checks.items[shown]);
+            written++;
+        }
     }
     if (shown < rows) {
         text_format(page, "\n%zu more are left out; `kgate gate --verbose` lists them all.\n",
@@ -120,14 +109,14 @@ void gate_append_markdown(const gate_outcome *outcome, const run_record *run, te
     if (outcome->unapplied.count > 0) {
         text_format(&line, ", %zu not applicable", outcome->unapplied.count);
     }
-    append_escaped(page, text_string(&line));
+    markdown_append_text(page, text_string(&line));
     text_append(page, "\n");
     text_free(&line);
     append_table(page, outcome);
     append_commands(page, outcome);
     for (size_t i = 0; i < outcome->notes.count && i < MOST_COMMANDS; i++) {
         text_append(page, "\nNote: ");
-        append_escaped(page, outcome->notes.items[i]);
+        markdown_append_text(page, outcome->notes.items[i]);
         text_append(page, "\n");
     }
 }

@@ -1,62 +1,11 @@
 #include "gate/selection.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <strings.h>
 
-#include "result/counting.h"
-
-static const char *copy_as_utf8(pool *memory, const char *string) {
-    text clean = {0};
-    text_append_utf8(&clean, string);
-    const char *copy = clean.exhausted ? NULL : pool_copy(memory, text_string(&clean));
-    text_free(&clean);
-    return copy;
-}
-
-/* Its place in the view's subjects, or SIZE_MAX when out of memory. */
-static size_t add_subject(run_view *view, const char *name) {
-    view_subject subject = {.name = copy_as_utf8(&view->memory, name)};
-    for (size_t i = 0; i < view->subjects.count; i++) {
-        if (string_equal(view->subjects.items[i].name, subject.name)) {
-            return i;
-        }
-    }
-    subject.options = counting_options(&view->run->settings, name, &view->memory);
-    return !view->memory.exhausted && subject.name && ARRAY_APPEND(&view->subjects, subject)
-               ? view->subjects.count - 1
-               : SIZE_MAX;
-}
-
-status run_view_open(const run_record *run, run_view *view, failure *why) {
-    *view = (run_view){.run = run, .variants = key_values_find(&run->settings, "variant")};
-    view->has_set = key_values_find(&run->settings, "set") != NULL;
-    view->untimed = string_equal(key_values_find(&run->settings, "rounds"), "0");
-    view->names = pool_alloc(&view->memory, run->results.count + 1, sizeof *view->names);
-    view->subject_of = pool_alloc(&view->memory, run->results.count + 1, sizeof *view->subject_of);
-    bool enough_memory = view->names && view->subject_of;
-    for (size_t i = 0; enough_memory && i < run->subjects.count; i++) {
-        enough_memory = add_subject(view, run->subjects.items[i].name) != SIZE_MAX;
-    }
-    for (size_t i = 0; enough_memory && i < run->results.count; i++) {
-        const run_result *result = &run->results.items[i];
-        view->names[i] = copy_as_utf8(&view->memory, result->name);
-        view->subject_of[i] = add_subject(view, result->subject);
-        enough_memory = view->names[i] && view->subject_of[i] != SIZE_MAX;
-        if (enough_memory && (result->variant || result->state == RESULT_SKIPPED)) {
-            view->subjects.items[view->subject_of[i]].suite = true;
-        }
-    }
-    return enough_memory ? STATUS_OK : FAIL_MEMORY(why);
-}
-
-void run_view_free(run_view *view) {
-    ARRAY_FREE(&view->subjects);
-    pool_free(&view->memory);
-}
-
-bool run_mixes_gpus(const run_record *run) {
-    return run->group && run->size && !run->device_name && !string_equal(run->device_kind, "cpu");
-}
+#include "result/identity.h"
+#include "result/spelling.h"
 
 /* Whether the first level of `pattern` can stand for the `length` bytes of `name`. */
 static bool level_admits(const char *pattern, const char *name, size_t length) {
@@ -83,17 +32,6 @@ bool run_view_asked_for_variant(const run_view *view, const char *variant) {
     return !view->variants;
 }
 
-bool run_view_param_varies(const run_view *view, size_t result, const key_value *param) {
-    for (size_t i = 0; i < view->run->results.count; i++) {
-        if (view->subject_of[i] == view->subject_of[result] &&
-            !string_equal(key_values_find(&view->run->results.items[i].params, param->key),
-                          param->value)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool device_name_matches(const char *pattern, const char *name) {
     text lower[2] = {{0}};
     text_append(&lower[0], pattern);
@@ -109,14 +47,12 @@ static bool device_name_matches(const char *pattern, const char *name) {
     return matches;
 }
 
-static bool passes_run_filters(const gate_rule *rule, const run_record *run, text *cause) {
+static bool passes_device(const gate_rule *rule, const run_record *run, text *cause) {
     if (rule->device && !string_equal(rule->device, run->device_kind)) {
         text_format(cause, "for device %s", rule->device);
     } else if (rule->device_name &&
                !(run->device_name && device_name_matches(rule->device_name, run->device_name))) {
         text_format(cause, "for the device named %s", rule->device_name);
-    } else if (rule->size && !string_equal(rule->size, run->size)) {
-        text_format(cause, "for size %s", rule->size);
     } else {
         return true;
     }
@@ -139,79 +75,97 @@ static bool passes_params(const gate_rule *rule, const run_result *result) {
     return passes;
 }
 
-static bool passes_rank(const gate_rule *rule, const run_result *result) {
-    return rule->rank == ANY_RANK || rule->rank == result->rank;
-}
-
 /* A suite and a workload may share a name. Only a suite has a size. */
 static bool covers_kind(const gate_rule *rule, const view_subject *subject) {
     return subject->suite ? !(rule->accepted && !rule->size) : !rule->claim;
 }
 
-static bool names_result(const gate_rule *rule, const run_view *view, size_t result) {
-    const char *name = view->names[result];
-    return (rule->literal ? string_equal(rule->match, name)
-                          : glob_match_levels(rule->match, name)) &&
-           view->run->results.items[result].state != RESULT_SKIPPED &&
-           covers_kind(rule, &view->subjects.items[view->subject_of[result]]);
+static void append_as_one_level(text *name, const char *part, bool flattened) {
+    size_t start = name->length;
+    text_append_utf8(name, part);
+    for (size_t i = start; flattened && i < name->length; i++) {
+        name->bytes[i] = (char)(name->bytes[i] == '/' ? '\n' : name->bytes[i]);
+    }
 }
 
-bool rule_selects(const gate_rule *rule, const run_view *view, size_t result) {
-    const run_result *candidate = &view->run->results.items[result];
-    return names_result(rule, view, result) && passes_params(rule, candidate) &&
-           passes_rank(rule, candidate);
+/* A slash within a workload's or a range's own name may be spelled out, but starts no level. */
+static bool pattern_fits(const char *pattern, const run_view *view, size_t index) {
+    const run_result *result = &view->run->results.items[index];
+    bool fits = glob_match_levels(pattern, view->results[index].name);
+    bool slashed = strchr(result->subject, '/') || (result->range && strchr(result->range, '/'));
+    for (unsigned form = 1; slashed && !fits && form < 4; form++) {
+        text name = {0};
+        append_as_one_level(&name, result->subject, form & 1U);
+        text_format(&name, "%s%s%s", result->variant ? "/" : "",
+                    result->variant ? result->variant : "", result->range ? "/" : "");
+        append_as_one_level(&name, result->range ? result->range : "", form & 2U);
+        fits = glob_match_levels(pattern, text_string(&name));
+        text_free(&name);
+    }
+    return fits;
 }
 
-bool rule_counted_otherwise(const gate_rule *rule, const run_view *view, size_t result) {
-    return (rule->accepted || rule->claim || rule->counted_with) &&
-           !string_equal(rule->counted_with ? rule->counted_with : "",
-                         view->subjects.items[view->subject_of[result]].options);
+static bool is_pattern(const gate_rule *rule) {
+    return !rule->literal && strchr(rule->match, '*');
+}
+
+/* The results that the rule names, whatever its filters. */
+static bool find_named(const gate_rule *rule, const run_view *view, rule_selection *selection) {
+    bool pattern = is_pattern(rule);
+    for (size_t i = pattern ? 0 : run_view_first_named(view, rule->match);
+         i < view->run->results.count; i = pattern ? i + 1 : view->results[i].namesake) {
+        if ((!pattern || pattern_fits(rule->match, view, i)) &&
+            view->run->results.items[i].state != RESULT_SKIPPED &&
+            covers_kind(rule, run_view_subject(view, i)) && !ARRAY_APPEND(&selection->results, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool spells_out(const gate_rule *rule, const view_subject *subject) {
+    size_t length = strlen(subject->name);
+    return string_starts_with(rule->match, subject->name) &&
+           (rule->match[length] == '/' || rule->match[length] == '\0');
 }
 
 static bool concerns(const gate_rule *rule, const view_subject *subject) {
-    size_t length = strlen(subject->name);
-    bool spelled_out = string_starts_with(rule->match, subject->name) &&
-                       (rule->match[length] == '/' || rule->match[length] == '\0');
     bool starred = !rule->literal && rule->match[strcspn(rule->match, "*/")] == '*';
     return covers_kind(rule, subject) &&
-           (spelled_out || (starred && level_admits(rule->match, subject->name, length)));
+           (spells_out(rule, subject) ||
+            (starred && level_admits(rule->match, subject->name, strlen(subject->name))));
 }
 
 /* What a run holds of the suites or workloads that a rule concerns. */
 typedef struct {
-    bool asked, suite, named, ran, skipped, broken;
-    bool params_pass, rank_passes, has_defaults, has_keys;
+    bool asked, spelled_out, suite, named, ran, skipped, broken;
+    bool params_pass, has_defaults, has_keys;
 } rule_survey;
 
-static void survey_result(const gate_rule *rule, const run_result *result, rule_survey *survey) {
-    bool has_keys = true;
-    for (size_t i = 0; i < rule->params.count; i++) {
-        has_keys &= key_values_find(&result->params, rule->params.items[i].key) != NULL;
-    }
-    survey->has_keys |= has_keys;
-    survey->has_defaults |= !result->custom_params;
-    survey->params_pass |= passes_params(rule, result);
-    survey->rank_passes |= passes_params(rule, result) && passes_rank(rule, result);
-}
-
-static rule_survey survey_run(const gate_rule *rule, const run_view *view) {
-    rule_survey survey = {0};
+static rule_survey survey_run(const gate_rule *rule, const run_view *view, bool named) {
+    bool filters = rule->default_params || rule->params.count > 0;
+    rule_survey survey = {.named = named, .params_pass = !filters, .has_keys = !filters};
     for (size_t i = 0; i < view->subjects.count; i++) {
-        bool concerned = concerns(rule, &view->subjects.items[i]);
-        survey.asked |= concerned;
-        survey.suite |= concerned && view->subjects.items[i].suite;
-    }
-    for (size_t i = 0; i < view->run->results.count; i++) {
-        const run_result *result = &view->run->results.items[i];
-        if (survey.asked && !concerns(rule, &view->subjects.items[view->subject_of[i]])) {
-            continue;
+        const view_subject *subject = &view->subjects.items[i];
+        if (concerns(rule, subject)) {
+            survey.asked = true;
+            survey.spelled_out |= spells_out(rule, subject);
+            survey.suite |= subject->suite;
+            survey.ran |= subject->ran;
+            survey.skipped |= subject->skipped;
+            survey.broken |= subject->broken;
         }
-        survey.named |= names_result(rule, view, i);
-        survey.skipped |= survey.asked && result->state == RESULT_SKIPPED;
-        survey.ran |= result->state != RESULT_SKIPPED;
-        survey.broken |=
-            survey.asked && (result->state == RESULT_WRONG || result->state == RESULT_ERROR);
-        survey_result(rule, result, &survey);
+    }
+    for (size_t i = 0; filters && survey.asked && i < view->run->results.count; i++) {
+        const run_result *result = &view->run->results.items[i];
+        bool concerned = concerns(rule, run_view_subject(view, i));
+        bool has_keys = concerned;
+        for (size_t j = 0; j < rule->params.count; j++) {
+            has_keys &= key_values_find(&result->params, rule->params.items[j].key) != NULL;
+        }
+        survey.has_keys |= has_keys;
+        survey.has_defaults |= concerned && !result->custom_params;
+        survey.params_pass |= concerned && passes_params(rule, result);
     }
     return survey;
 }
@@ -238,53 +192,24 @@ static bool is_out_of_scope(const gate_rule *rule, const run_view *view, const r
     return true;
 }
 
-static rule_reach reach_by_filters(const gate_rule *rule, const run_view *view,
-                                   const rule_survey *survey, text *cause) {
-    bool about_one_suite = survey->suite && !strchr(rule->match, '*');
-    if (!survey->has_keys && about_one_suite) {
-        text_append(cause, "its params name a parameter that the suite does not have");
+static rule_reach reach_by_params(const gate_rule *rule, const run_view *view,
+                                  const rule_survey *survey, text *cause) {
+    if (!survey->has_keys && survey->spelled_out) {
+        text_format(cause, "its params name a parameter that the %s does not have",
+                    survey->suite ? "suite" : "workload");
         return RULE_MATCHES_NOTHING;
     }
-    if (!survey->params_pass) {
-        bool defaults_moved =
-            rule->accepted && rule->default_params && survey->has_defaults && !view->has_set;
-        text_append(cause, defaults_moved ? "the suite no longer has these default parameters"
-                           : rule->default_params && !survey->has_defaults
-                               ? "for default parameters"
-                               : "for other parameters");
-        return defaults_moved ? RULE_MATCHES_NOTHING : RULE_NOT_APPLICABLE;
-    }
-    if (!survey->rank_passes && rule->rank == NO_RANK) {
-        text_append(cause, "for results without a rank");
-        return RULE_NOT_APPLICABLE;
-    }
-    if (!survey->rank_passes) {
-        /* A rank that was accepted and is gone is lost data. */
-        text_format(cause, "%s rank %d", rule->accepted ? "the run has no" : "for", rule->rank);
-        return rule->accepted ? RULE_MATCHES_NOTHING : RULE_NOT_APPLICABLE;
-    }
-    text_append(cause, survey->named ? "no result of this name has these parameters and this rank"
-                                     : "the run has no result of this name");
-    /* Nobody mistyped an accepted rule. */
-    for (size_t i = 0; !survey->named && !rule->accepted && i < view->run->results.count; i++) {
-        if (string_resembles(rule->match, view->names[i])) {
-            text_format(cause, "; did you mean %s?", view->names[i]);
-            break;
-        }
-    }
-    return RULE_MATCHES_NOTHING;
+    bool defaults_moved =
+        rule->accepted && rule->default_params && survey->has_defaults && !view->has_set;
+    text_append(cause, defaults_moved ? "the suite no longer has these default parameters"
+                       : rule->default_params && !survey->has_defaults ? "for default parameters"
+                                                                       : "for other parameters");
+    return defaults_moved ? RULE_MATCHES_NOTHING : RULE_NOT_APPLICABLE;
 }
 
-rule_reach rule_reach_in(const gate_rule *rule, const run_view *view, text *cause) {
-    if (!passes_run_filters(rule, view->run, cause)) {
-        return RULE_NOT_APPLICABLE;
-    }
-    for (size_t i = 0; i < view->run->results.count; i++) {
-        if (rule_selects(rule, view, i)) {
-            return RULE_APPLIES;
-        }
-    }
-    rule_survey survey = survey_run(rule, view);
+static rule_reach explain_absence(const gate_rule *rule, const run_view *view, bool named,
+                                  text *cause) {
+    rule_survey survey = survey_run(rule, view, named);
     if (survey.skipped && !survey.ran) {
         text_format(cause, "%.*s was skipped", (int)strcspn(rule->match, "/"), rule->match);
         return RULE_SKIPPED;
@@ -292,9 +217,161 @@ rule_reach rule_reach_in(const gate_rule *rule, const run_view *view, text *caus
     if (is_out_of_scope(rule, view, &survey, cause)) {
         return RULE_NOT_APPLICABLE;
     }
-    if (!survey.ran) {
-        text_append(cause, "the run has no results");
+    if (survey.ran && !survey.params_pass) {
+        return reach_by_params(rule, view, &survey, cause);
+    }
+    text_append(cause, view->run->results.count == 0 ? "the run has no results"
+                       : !named                      ? "the run has no result of this name"
+                                : "no result of this name has these parameters and this rank");
+    /* Nobody mistyped an accepted rule. */
+    for (size_t i = 0; !named && !rule->accepted && i < view->run->results.count; i++) {
+        if (string_resembles(rule->match, view->results[i].name)) {
+            text_format(cause, "; did you mean %s?", view->results[i].name);
+            break;
+        }
+    }
+    return RULE_MATCHES_NOTHING;
+}
+
+static int rank_order(const void *a, const void *b) {
+    return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
+}
+
+/* Keeps the results that pass the rule's filters, and names the first of its ranks that none has.
+ */
+static bool filter_results(const gate_rule *rule, const run_record *run,
+                           rule_selection *selection) {
+    int *ranks = calloc(selection->results.count + 1, sizeof *ranks);
+    size_t kept = 0;
+    bool params_pass = false;
+    for (size_t i = 0; ranks && i < selection->results.count; i++) {
+        const run_result *result = &run->results.items[selection->results.items[i]];
+        params_pass |= passes_params(rule, result);
+        if (passes_params(rule, result) && rule_takes_rank(rule, result->rank)) {
+            ranks[kept] = result->rank;
+            selection->results.items[kept++] = selection->results.items[i];
+        }
+    }
+    selection->results.count = kept;
+    if (!ranks) {
+        return false;
+    }
+    qsort(ranks, kept, sizeof *ranks, rank_order);
+    for (size_t i = 0; params_pass && i < rule->ranks.count && selection->cause.length == 0; i++) {
+        int rank = rule->ranks.items[i].first;
+        while (rank <= rule->ranks.items[i].last &&
+               bsearch(&rank, ranks, kept, sizeof *ranks, rank_order)) {
+            rank++;
+        }
+        if (rank == NO_RANK) {
+            text_append(&selection->cause, "the run has no result without a rank");
+        } else if (rank <= rule->ranks.items[i].last) {
+            text_format(&selection->cause, "the run has no rank %d", rank);
+        }
+    }
+    free(ranks);
+    return true;
+}
+
+static rule_reach reach_of_other_run(const gate_rule *rule, const run_view *view,
+                                     rule_selection *selection) {
+    const view_subject *named =
+        selection->results.count > 0 ? run_view_subject(view, selection->results.items[0]) : NULL;
+    if (!passes_device(rule, view->run, &selection->cause)) {
+        selection->subject = named ? (size_t)(named - view->subjects.items) : 0;
+        return named ? RULE_FOR_OTHER_DEVICE : RULE_NOT_APPLICABLE;
+    }
+    if (!rule->size || string_equal(rule->size, view->run->size)) {
+        return RULE_APPLIES;
+    }
+    if (named && !named->suite && !rule->accepted && spells_out(rule, named)) {
+        text_format(&selection->cause, "it is for size %s, and a workload has no size", rule->size);
         return RULE_MATCHES_NOTHING;
     }
-    return reach_by_filters(rule, view, &survey, cause);
+    text_format(&selection->cause, "for size %s", rule->size);
+    return RULE_NOT_APPLICABLE;
+}
+
+status rule_select(const gate_rule *rule, const run_view *view, rule_selection *selection,
+                   failure *why) {
+    selection->results.count = 0;
+    text_clear(&selection->cause);
+    if (!find_named(rule, view, selection)) {
+        return FAIL_MEMORY(why);
+    }
+    bool named = selection->results.count > 0;
+    selection->reach = reach_of_other_run(rule, view, selection);
+    if (selection->reach != RULE_APPLIES) {
+        selection->results.count = 0;
+    } else if (!filter_results(rule, view->run, selection)) {
+        return FAIL_MEMORY(why);
+    } else if (selection->results.count == 0) {
+        selection->reach = selection->cause.length > 0
+                               ? RULE_MATCHES_NOTHING
+                               : explain_absence(rule, view, named, &selection->cause);
+    }
+    return selection->cause.exhausted ? FAIL_MEMORY(why) : STATUS_OK;
+}
+
+void rule_selection_free(rule_selection *selection) {
+    ARRAY_FREE(&selection->results);
+    text_free(&selection->cause);
+}
+
+/* The ranges of both are now one, whose instances may be like those of either. */
+static void take_over(gate_rule *heir, gate_rule *rule) {
+    metric_values maxima = rule_maxima(rule);
+    for (size_t i = 0; heir->counts.shapes.count == 1 && i < heir->limits.count; i++) {
+        rule_limit *limit = &heir->limits.items[i];
+        if (rule_accepts(heir, limit) && !limit->known->neutral) {
+            metric_id m = metric_id_of(limit->known);
+            limit->value = fmax(limit->value, maxima.of[m]);
+            heir->counts.highest.of[m] = heir->counts.shapes.items[0].counts.of[m] = limit->value;
+        }
+    }
+    heir->counts.lists_kernels = false;
+    rule->superseded = true;
+}
+
+status rules_follow_renaming(rule_set *set, const run_view *view, failure *why) {
+    name_table keys = {0};
+    size_t *heirs = pool_alloc(&set->strings, set->rules.count + 1, sizeof *heirs);
+    text key = {0};
+    for (size_t i = 0; !set->strings.exhausted && i < set->rules.count; i++) {
+        gate_rule *rule = &set->rules.items[i];
+        text_clear(&key);
+        if (run_view_first_named(view, rule->match) != SIZE_MAX ||
+            !range_name_today(rule->match, &key) ||
+            run_view_first_named(view, text_string(&key)) == SIZE_MAX) {
+            continue;
+        }
+        rule->match = pool_copy(&set->strings, text_string(&key));
+        rule->renamed = true;
+        text_format(&key, "\n%s\n%s\n%d", rule->device ? rule->device : "",
+                    rule->device_name ? rule->device_name : "",
+                    rule->ranks.count > 0 ? rule->ranks.items[0].first : NO_RANK);
+        size_t known = names_limit(&keys);
+        name_id id = rule->accepted ? names_intern(&keys, text_string(&key), key.length) : NO_NAME;
+        if (id != NO_NAME && id < known) {
+            take_over(&set->rules.items[heirs[id]], rule);
+        } else {
+            heirs[id] = i;
+        }
+    }
+    names_free(&keys);
+    text_free(&key);
+    return set->strings.exhausted ? FAIL_MEMORY(why) : STATUS_OK;
+}
+
+bool rule_counted_otherwise(const gate_rule *rule, const run_view *view, size_t result) {
+    run_subject then = run_view_subject(view, result)->subject;
+    then.counting = rule->counted_with;
+    run_identity accepted = identity_of(view->run, &then);
+    run_identity now = identity_of(view->run, &run_view_subject(view, result)->subject);
+    return (rule->accepted || rule->claim || rule->counted_with) &&
+           identity_differences(&accepted, &now);
+}
+
+const char *counting_shown(const char *options) {
+    return options && *options ? options : "no options";
 }

@@ -85,7 +85,7 @@ static const char *kind_of(const gate_check *check, const gate_change *change, b
     static const char *const kinds[][2] = {{"In range", "Kernel"},
                                            {"From baseline, in range", "From baseline, kernel"},
                                            {"Most are in range", "Most launched"}};
-    size_t row = isnan(change->before) ? 2 : string_ends_with(check->kind, "_ratio") ? 1 : 0;
+    size_t row = isnan(change->before) ? 2 : check->kind == CHECK_RATIO ? 1 : 0;
     return kinds[row][is_kernel];
 }
 
@@ -123,19 +123,19 @@ static bool add_gate_kernels(const inquiry *about) {
 }
 
 static bool add_changed_kernels(const inquiry *about) {
-    result_change change = {0};
+    run_changes changes;
     failure why;
-    if (changes_between_results(about->before, about->problem->result, false, &change, &why) !=
-        STATUS_OK) {
+    if (runs_compare(about->good, about->model->in.run, NULL, &changes, &why) != STATUS_OK) {
         about->model->strings.exhausted = true;
     }
-    size_t count = change.kernels.count;
+    const result_change *change = run_changes_find(&changes, about->problem->result);
+    size_t count = change ? change->kernels.count : 0;
     for (size_t i = 0; i < count && i < MOST_OF_A_KIND; i++) {
-        const kernel_change *kernel = &change.kernels.items[i];
+        const kernel_change *kernel = &change->kernels.items[i];
         add(about, (report_cause){"Kernel", pool_copy(&about->model->strings, kernel->name), true,
                                   move(about, NULL, kernel->from, kernel->to)});
     }
-    result_change_free(&change);
+    run_changes_free(&changes);
     return count > 0;
 }
 

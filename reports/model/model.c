@@ -40,7 +40,7 @@ status model_build(const report_input *input, report_model *model, failure *why)
     model->ranks = ranks_choose(input->run, input->gate);
     TRY(add_titles(model, why));
     if (input->against) {
-        TRY(changes_between_runs(input->against, input->run, &model->changes, why));
+        TRY(runs_compare(input->against, input->run, NULL, &model->changes, why));
     }
     TRY(add_history(model, why));
     TRY(model_add_subjects(model, why));

@@ -5,7 +5,7 @@
 #include "reports/model/ranks.h"
 #include "reports/model/side.h"
 #include "reports/model/trend.h"
-#include "result/changes.h"
+#include "compare/changes.h"
 
 /* All of it must outlive the model. */
 typedef struct {

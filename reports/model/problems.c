@@ -51,7 +51,7 @@ static size_t start_of_breach(const report_trend *trend) {
 static bool date_by_trend(report_problem *problem, const report_trend *trend,
                           const gate_check *check) {
     /* A ratio that may yet be within its limit has not begun to fail. */
-    if (check->ambiguous && string_ends_with(check->kind, "_ratio")) {
+    if (check->ambiguous && check->kind == CHECK_RATIO) {
         return false;
     }
     size_t breach = start_of_breach(trend);

@@ -105,8 +105,8 @@ static bool bounds_the_series(const report_trend *trend, const gate_check *check
     if (!metric || check->kernel || !isfinite(check->bound)) {
         return false;
     }
-    bool absolute = string_equal(check->kind, "max") || string_equal(check->kind, "min");
-    return metric->value == metric_typical(metric) || string_equal(check->kind, "history") ||
+    bool absolute = check->kind == CHECK_LIMIT;
+    return metric->value == metric_typical(metric) || check->kind == CHECK_HISTORY ||
            (absolute && check->value != metric->value);
 }
 
@@ -117,7 +117,7 @@ void trend_add_check(report_trend *trend, const gate_check *check) {
     if (!bounds_the_series(trend, check)) {
         return;
     }
-    bool floor = string_starts_with(check->shown_limit, ">");
+    bool floor = check->floor;
     double now = trend->series->points.items[trend->series->points.count - 1].value;
     double slack = floor ? now - check->bound : check->bound - now;
     double old_slack = trend->limit_is_floor ? now - trend->limit : trend->limit - now;

@@ -57,11 +57,11 @@ static void write_rows_of_kind(report_page *page, change_kind kind) {
             if (metric->kind != kind) {
                 continue;
             }
-            bool extreme = string_equal(metric->basis, "max") || string_equal(metric->basis, "min");
+            bool extreme = metric->basis >= BASIS_HIGHEST;
             html(to, "<tr>");
             write_result_name(page, change);
             html(to, "<td class=\"tight\">%s <small>%s</small></td>", metric_label(metric->name),
-                 extreme ? page_format(page, "%s of the instances", metric->basis) : "");
+                 extreme ? figure_basis_phrase(metric->basis) + 1 : "");
             write_move(to, metric->name, metric->from, metric->to);
             write_kind(to, kind);
             html(to, "</tr>\n");

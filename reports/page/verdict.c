@@ -13,7 +13,7 @@ bool was_judged(const report_model *model) {
 }
 
 /* Of the results that both runs have. */
-static size_t count_changes(const run_changes *changes, change_kind kind) {
+static size_t changes_of_kind(const run_changes *changes, change_kind kind) {
     size_t count = 0;
     for (size_t i = 0; i < changes->results.count; i++) {
         const result_change *change = &changes->results.items[i];
@@ -34,8 +34,8 @@ static const char *comparison_headline(const report_model *model) {
     }
     const run_changes *changes = &model->changes;
     return changes->compared == 0                      ? "Nothing to compare"
-           : count_changes(changes, CHANGE_WORSE) > 0  ? "B has worse counts"
-           : count_changes(changes, CHANGE_BETTER) > 0 ? "B has better counts"
+           : changes_of_kind(changes, CHANGE_WORSE) > 0  ? "B has worse counts"
+           : changes_of_kind(changes, CHANGE_BETTER) > 0 ? "B has better counts"
                                                        : "No count is better or worse";
 }
 
@@ -93,7 +93,7 @@ static void write_comparison_line(report_page *page) {
     html(to, "<a href=\"#changes\">%s in common</a>", plural(changes->compared, "result").string);
     const char *separator = ": ";
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        size_t count = count_changes(changes, kinds[i].kind);
+        size_t count = changes_of_kind(changes, kinds[i].kind);
         if (count > 0) {
             html(to, "%s<b>%zu</b> %s", separator, count, kinds[i].phrase);
             separator = ", ";

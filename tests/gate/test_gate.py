@@ -93,7 +93,7 @@ def test_a_kernel_filter_needs_kernel_names(kgate):
         ("params: {seq: 7}", []),
         ("rank: 1", [3]),
         ("rank: none", [1, 2]),
-        ("rank: 5", []),
+        ("rank: 5, optional: true", []),
     ],
 )
 def test_filters(kgate, filters, values):

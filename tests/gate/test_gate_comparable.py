@@ -37,7 +37,7 @@ def test_history_takes_only_nights_that_were_counted_alike(kgate):
     for _ in range(10):
         import_steps(kgate, [STEP], "--ignore", "loss")
     import_steps(kgate, [STEP])
-    assert "too few nights" in only(judge(kgate, "--history", status=0), "warn")["message"]
+    assert "too few nights" in only(judge(kgate, "--history", status=3), "warn")["message"]
     import_steps(kgate, [[*STEP, "more"]], "--ignore", "loss")
     assert judge(kgate, "--history", status=0)["suspect"]
     judge(kgate, "--history", "--confirm", 11, status=3)
@@ -110,7 +110,7 @@ def test_fewer_steps_hide_no_rise(kgate):
     failed = {(c["name"], c["metric"]): c for c in checks(judge(kgate, status=1), "fail")}
     assert (failed["train", "kernels"]["value"], failed["train", "kernels"]["limit"]) == (2, 1)
     assert "train: kernels 1 -> 2 (+1) outside the steps" in kgate("accept", status=1).stdout
-    assert "steps of train, kernels went from 1 to 2" in kgate("compare", 1, 3).stderr
+    assert "kernels (outside steps)" in kgate("compare", 1, 3).stdout
 
 
 def test_only_a_declared_range_may_repeat(kgate):

@@ -1,7 +1,8 @@
 #include "base/random.h"
-#include "gate/accept/draft.h"
+#include "gate/accept/spelling.h"
 #include "gate/figure.h"
 #include "gate/rules/number.h"
+#include "gate/rules/rules.h"
 #include "stats/median.h"
 #include "tests/support/unit.h"
 

@@ -3,8 +3,9 @@
 #include <math.h>
 
 #include "cli/command.h"
+#include "cli/judging.h"
 #include "cli/terminal.h"
-#include "gate/gate.h"
+#include "gate/check.h"
 
 enum { MOST_LISTED = 40 };
 
@@ -15,6 +16,8 @@ static const cli_option options[] = {
     {"reason", "TEXT", "why; it is kept with the loosened rules", false},
     {"metric", "NAME", "accept only this count", true},
     {"steps", "RANGE", "the range that traces hold any number of (default ProfilerStep)", false},
+    {"harmless", "FILE:LINE", "a dry run may guess at this line: the work is the same either way",
+     true},
     {0},
 };
 
@@ -34,7 +37,22 @@ static void print_change(const accept_change *change) {
     text_free(&line);
 }
 
-static void print_outcome(const accept_outcome *outcome, bool refused) {
+static void print_read(const accept_read *read) {
+    short_text count = units_count(read->reads);
+    if (!read->guess) {
+        terminal_line(TONE_PLAIN, "unknown reads: %s from %s", count.string, read->place);
+    } else if (read->harmless) {
+        terminal_line(TONE_PLAIN, "harmless guess at %s", read->place);
+    } else {
+        terminal_line(TONE_WARNING,
+                      "guess at %s: no gate passes until you record with --values all, or accept "
+                      "with --harmless %s",
+                      read->place, read->place);
+    }
+}
+
+static void print_outcome(const accept_outcome *outcome, const run_record *run, bool refused) {
+    const char *label = string_equal(run->device_kind, "dry") ? " for a dry run" : "";
     size_t listed = 0;
     for (int pass = 0; pass < (refused ? 1 : 2); pass++) {
         for (size_t i = 0; i < outcome->changes.count; i++) {
@@ -46,14 +64,17 @@ static void print_outcome(const accept_outcome *outcome, bool refused) {
     if (listed > MOST_LISTED) {
         terminal_line(TONE_FAINT, "and %zu more; --json lists them", listed - MOST_LISTED);
     }
+    for (size_t i = 0; !refused && i < outcome->reads.count && i < MOST_LISTED; i++) {
+        print_read(&outcome->reads.items[i]);
+    }
     for (size_t i = 0; !refused && i < outcome->files.count; i++) {
         const accept_file *file = &outcome->files.items[i];
         if (file->written) {
-            terminal_line(TONE_PLAIN, "wrote %s: %zu rule%s added, %zu updated, %zu removed",
-                          file->path, file->added, file->added == 1 ? "" : "s", file->updated,
-                          file->removed);
+            terminal_line(TONE_PLAIN, "wrote %s%s: %zu rule%s added, %zu updated, %zu removed",
+                          file->path, label, file->added, file->added == 1 ? "" : "s",
+                          file->updated, file->removed);
         } else if (file->unchanged > 0) {
-            terminal_line(TONE_PLAIN, "%s already holds these counts", file->path);
+            terminal_line(TONE_PLAIN, "%s already holds these counts%s", file->path, label);
         }
     }
 }
@@ -78,16 +99,21 @@ static json_t *outcome_json(const accept_outcome *outcome, const run_record *run
                       "after", json_from_number(change->to), "loosens", change->loosens, "cause",
                       json_from_string(change->cause)));
     }
-    return json_pack("{sI sb so so}", "run", (json_int_t)run->id, "accepted", !refused, "files",
-                     files, "changes", changes);
+    json_t *reads = json_array();
+    for (size_t i = 0; i < outcome->reads.count; i++) {
+        const accept_read *read = &outcome->reads.items[i];
+        json_array_append_new(reads,
+                              json_pack("{so so sb sb}", "place", json_from_string(read->place),
+                                        "reads", json_from_number(read->reads), "guess",
+                                        read->guess, "harmless", read->harmless));
+    }
+    return json_pack("{sI sb so so so}", "run", (json_int_t)run->id, "accepted", !refused, "files",
+                     files, "changes", changes, "unknown_reads", reads);
 }
 
 static status accept_and_print(const cli_args *args, accept_request *request, failure *why) {
-    for (size_t i = 0; cli_value_at(args, "metric", i); i++) {
-        if (!ARRAY_APPEND(&request->metrics, cli_value_at(args, "metric", i))) {
-            return FAIL_MEMORY(why);
-        }
-    }
+    TRY(cli_values(args, "metric", &request->metrics, why));
+    TRY(cli_values(args, "harmless", &request->harmless, why));
     accept_outcome outcome;
     status accepted = accept_run(request, &outcome, why);
     bool refused = accepted != STATUS_OK;
@@ -96,7 +122,7 @@ static status accept_and_print(const cli_args *args, accept_request *request, fa
             accepted = status_worse(
                 accepted, terminal_json(outcome_json(&outcome, request->run, refused), why));
         } else {
-            print_outcome(&outcome, refused);
+            print_outcome(&outcome, request->run, refused);
         }
     }
     accept_outcome_free(&outcome);
@@ -126,6 +152,7 @@ static status run_accept(cli_args *args, failure *why) {
         outcome = accept_and_print(args, &request, why);
     }
     ARRAY_FREE(&request.metrics);
+    ARRAY_FREE(&request.harmless);
     run_free(&run);
     store_close(store);
     return outcome;

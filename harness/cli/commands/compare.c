@@ -9,6 +9,7 @@
 static const cli_option options[] = {
     {"pairs", "FILE", "judge back-to-back times from a CSV file with the columns a_ns and b_ns"},
     {"all", NULL, "every change, however small, with whole kernel names"},
+    {"steps", "RANGE", "the range that traces hold any number of (default ProfilerStep)"},
     {0},
 };
 
@@ -77,7 +78,7 @@ static status compare_stored(const cli_args *args, run_store *store, run_record 
     TRY(store_load(store, cli_operand(args, 1, NULL), NULL, b, why));
     TRY(store_load(store, cli_operand(args, 0, NULL), b, a, why));
     run_changes changes;
-    status outcome = changes_between_runs(a, b, &changes, why);
+    status outcome = runs_compare(a, b, cli_value(args, "steps"), &changes, why);
     if (outcome == STATUS_OK) {
         outcome = print_changes(args, &changes, why);
     }

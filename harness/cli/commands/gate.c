@@ -52,7 +52,6 @@ static void append_step_summary(const gate_outcome *outcome, const run_record *r
 
 static status publish(const cli_args *args, const gate_outcome *outcome, const run_record *run,
                       failure *why) {
-    static const status statuses[] = {STATUS_FAILED, STATUS_UNAVAILABLE, STATUS_OK};
     TRY(write_file(cli_value(args, "junit"), gate_append_junit, outcome, run, why));
     TRY(write_file(cli_value(args, "markdown"), gate_append_markdown, outcome, run, why));
     append_step_summary(outcome, run);
@@ -60,12 +59,15 @@ static status publish(const cli_args *args, const gate_outcome *outcome, const r
     if (cli_flag(args, "json")) {
         json_t *object = gate_outcome_json(outcome);
         json_put(object, "run", json_integer(run->id));
+        json_put(object, "device",
+                 json_pack("{so so}", "kind", json_from_string(run->device_kind), "name",
+                           json_from_string(run->device_name)));
         TRY(terminal_json(object, why));
     } else {
         cli_print_verdict(outcome, run, cli_flag(args, "verbose"));
     }
     why->message[0] = '\0';
-    return statuses[outcome->verdict];
+    return gate_verdict_status(outcome->verdict);
 }
 
 static int bisect_exit_code(status judged, const gate_outcome *outcome) {

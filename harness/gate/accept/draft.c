@@ -2,13 +2,15 @@
 
 #include <sys/stat.h>
 
+#include "base/encoding.h"
 #include "base/files.h"
+#include "gate/accept/spelling.h"
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 static const char heading[] =
     "# Counts that `kgate accept` wrote. It rewrites only rules marked `accepted`, so rules and\n"
-    "# comments of your own are safe here. `launched` is no limit: it lets a failure name "
-    "kernels.\n"
+    "# comments of your own are safe here. `launched` and `from` are no limits: they explain a "
+    "failure.\n"
     "version: 1\n"
     "rules:\n";
 
@@ -30,6 +32,22 @@ static status parse_or_start(const char *path, const text *found, rules_draft *d
     return outcome;
 }
 
+/* Text in an unknown code page can be read, but its comments could not be written back. */
+static status check_encoding(const char *path, const text *found, failure *why) {
+    const char *bytes = text_string(found);
+    int line = 1;
+    for (size_t at = 0; !encoding_wide_charset(bytes, found->length) && bytes[at];
+         at += utf8_sequence_bytes(bytes + at)) {
+        line += bytes[at] == '\n';
+        if (utf8_sequence_bytes(bytes + at) == 0) {
+            return FAIL_AT(
+                why, path, line,
+                "this line is not UTF-8, and accept would garble it; save the file as UTF-8");
+        }
+    }
+    return STATUS_OK;
+}
+
 status draft_open(const char *path, rules_draft *draft, failure *why) {
     struct stat entry;
     *draft = (rules_draft){.exists = stat(path, &entry) == 0 && S_ISREG(entry.st_mode)};
@@ -38,6 +56,9 @@ status draft_open(const char *path, rules_draft *draft, failure *why) {
         draft->exists ? file_read(path, RULES_LARGEST_FILE_BYTES, &found, why) : STATUS_OK;
     draft->has_mark = string_starts_with(text_string(&found), byte_order_mark);
     draft->has_crlf = memchr(text_string(&found), '\r', found.length) != NULL;
+    if (outcome == STATUS_OK) {
+        outcome = check_encoding(path, &found, why);
+    }
     if (outcome == STATUS_OK) {
         outcome = parse_or_start(path, &found, draft, why);
     }
@@ -72,7 +93,11 @@ static int compare_rules(const void *first, const void *second) {
         order = strcmp(a->params.items[i].key, b->params.items[i].key);
         order = order ? order : strverscmp(a->params.items[i].value, b->params.items[i].value);
     }
-    return order ? order : (a->rank > b->rank) - (a->rank < b->rank);
+    int ranks[] = {a->ranks.count ? a->ranks.items[0].first : 0,
+                   b->ranks.count ? b->ranks.items[0].first : 0};
+    order = order ? order : compare_optional(a->harmless, b->harmless);
+    order = order ? order : compare_optional(a->code, b->code);
+    return order ? order : (ranks[0] > ranks[1]) - (ranks[0] < ranks[1]);
 }
 
 typedef struct {

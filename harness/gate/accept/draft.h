@@ -23,8 +23,4 @@ status draft_open(const char *path, rules_draft *draft, failure *why);
 status draft_render(rules_draft *draft, failure *why);
 void draft_free(rules_draft *draft);
 
-/* Appends a rule as a block map whose keys stand in `column`, where the text already is. `comments`
- * are whole lines that follow the first key. */
-void rule_append_yaml(const gate_rule *rule, size_t column, const char *comments, text *yaml);
-
 #endif

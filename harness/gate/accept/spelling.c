@@ -1,10 +1,11 @@
-/* A rule as YAML that reads back to the same rule. */
+#include "gate/accept/spelling.h"
+
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <strings.h>
 
-#include "gate/accept/draft.h"
+#include "compare/causes.h"
 
 /* A fixed number to a line, so that a changed count changes one line. */
 enum { LIMITS_IN_A_LINE = 4, LINE_WIDTH = 100 };
@@ -66,7 +67,7 @@ static void append_number(text *yaml, double value, int digits) {
 }
 
 static void append_limit(text *yaml, const rule_limit *limit) {
-    bool change = limit->kind->origin == FROM_OTHER_RUN;
+    bool change = limit->kind->check == CHECK_CHANGE;
     bool percent = change && limit->relative;
     append_string(yaml, limit->metric);
     text_append(yaml, change && !percent && limit->value > 0 ? ": +" : ": ");
@@ -101,7 +102,7 @@ typedef struct {
 
 static flow_map flow_open(text *yaml, const char *key, int column) {
     flow_map map = {.yaml = yaml, .line_start = yaml->length};
-    text_format(yaml, "%*s%s: {", column, "", key);
+    text_format(yaml, "%*s%s {", column, "", key);
     map.indent = yaml->length - map.line_start;
     return map;
 }
@@ -125,7 +126,7 @@ static void flow_close(flow_map *map) {
 }
 
 static void append_params(text *yaml, const gate_rule *rule, int column) {
-    flow_map map = flow_open(yaml, "params", column);
+    flow_map map = flow_open(yaml, "params:", column);
     if (rule->default_params) {
         text_append(&map.item, "default");
         flow_add(&map);
@@ -139,16 +140,115 @@ static void append_params(text *yaml, const gate_rule *rule, int column) {
     flow_close(&map);
 }
 
-static void append_counts(text *yaml, const char *key, const named_count *counts, size_t length,
-                          int column) {
-    flow_map map = flow_open(yaml, key, column);
-    for (size_t i = 0; i < length; i++) {
-        append_string(&map.item, counts[i].name);
-        text_append(&map.item, ": ");
-        append_number(&map.item, counts[i].count, 17);
-        flow_add(&map);
+static void flow_add_count(flow_map *map, const char *name, double count) {
+    append_string(&map->item, name);
+    text_append(&map->item, ": ");
+    append_number(&map->item, count, 17);
+    flow_add(map);
+}
+
+/* Those that are known and differ from `unsaid`. */
+static void flow_add_values(flow_map *map, const metric_values *values,
+                            const metric_values *unsaid) {
+    for (metric_id m = 0; m < METRIC_COUNT; m++) {
+        if (islessgreater(values->of[m], unsaid->of[m]) &&
+            metric_table[m].combining == COMBINE_SUM) {
+            flow_add_count(map, metric_table[m].name, values->of[m]);
+        }
     }
-    flow_close(&map);
+    flow_close(map);
+}
+
+static void append_shapes(text *yaml, const char *key, digest_shapes shapes,
+                          const metric_values *unsaid, int column) {
+    text_format(yaml, "%*s%s:%s\n", column, "", key, shapes.count > 0 ? "" : " []");
+    for (const digest_shape *shape = shapes.items; shape < shapes.items + shapes.count; shape++) {
+        flow_map map = flow_open(yaml, "-", column + 2);
+        flow_add_count(&map, "instances", (double)shape->instances);
+        if (shapes.count > 1) {
+            flow_add_count(&map, "first", (double)shape->first);
+        }
+        if (shape->merged) {
+            text_append(&map.item, "merged: true");
+            flow_add(&map);
+        }
+        flow_add_values(&map, &shape->counts, unsaid);
+    }
+}
+
+static void append_origins(text *yaml, const result_digest *counts, int column) {
+    text_format(yaml, "%*sfrom:\n", column, "");
+    for (size_t i = 0; i < counts->origin_count; i++) {
+        const work_origin *origin = &counts->origins[i];
+        text name = {0};
+        text key = {0};
+        text_append(&name, origin->op ? "" : "at ");
+        origin_append_name(origin->op, origin->source, &name);
+        append_string(&key, text_string(&name));
+        text_append(&key, ":");
+        flow_map map = flow_open(yaml, text_string(&key), column + 2);
+        map.indent = (size_t)column + 4;
+        for (size_t j = 0; j < origin->most.count; j++) {
+            work_count count = origin->most.items[j];
+            flow_add_count(&map, metric_table[count.metric].name, count.value);
+        }
+        flow_close(&map);
+        text_free(&name);
+        text_free(&key);
+    }
+}
+
+static void append_counts(text *yaml, const result_digest *counts, int column) {
+    metric_values unsaid = metric_values_all(0);
+    if (counts->step) {
+        flow_map map = flow_open(yaml, "steps:", column);
+        flow_add_count(&map, counts->step, (double)counts->steps);
+        flow_close(&map);
+    }
+    if (counts->step && counts->shapes.count > 0) {
+        append_shapes(yaml, "between_steps", counts->between, &unsaid, column);
+    } else if (counts->step) {
+        flow_map map = flow_open(yaml, "outside_steps:", column);
+        flow_add_values(&map, &counts->outside, &unsaid);
+    } else if (counts->shapes.count > 1) {
+        /* Each shape spells out the counts in which any two differ. */
+        for (metric_id m = 0; m < METRIC_COUNT; m++) {
+            unsaid.of[m] = digest_highest(counts, m);
+            for (size_t i = 0; i < counts->shapes.count; i++) {
+                unsaid.of[m] =
+                    counts->shapes.items[i].counts.of[m] < unsaid.of[m] ? -1 : unsaid.of[m];
+            }
+        }
+        append_shapes(yaml, "shapes", counts->shapes, &unsaid, column);
+    }
+    if (counts->lists_kernels) {
+        flow_map map = flow_open(yaml, "launched:", column);
+        for (size_t i = 0; i < counts->kernel_count; i++) {
+            flow_add_count(&map, counts->kernels[i].name, counts->kernels[i].most);
+        }
+        flow_close(&map);
+    }
+    if (counts->origin_count > 0) {
+        append_origins(yaml, counts, column);
+    }
+}
+
+static void append_ranks(text *yaml, const gate_rule *rule, int column) {
+    const char *quote = rule->ranks.count > 1 ? "\"" : "";
+    text_format(yaml, "%*srank: %s", column, "", quote);
+    for (size_t i = 0; i < rule->ranks.count; i++) {
+        rank_span span = rule->ranks.items[i];
+        text_append(yaml, i > 0 ? ", " : "");
+        if (span.first == NO_RANK) {
+            text_append(yaml, "none");
+        } else {
+            text_format(yaml, "%d", span.first);
+        }
+        if (span.last > span.first) {
+            text_format(yaml, "-%d", span.last);
+        }
+    }
+    text_format(yaml, "%s\n", quote);
 }
 
 static void append_field(text *yaml, int column, const char *key, const char *value) {
@@ -167,10 +267,6 @@ static void append_flag(text *yaml, int column, const char *key, bool value) {
 
 void rule_append_yaml(const gate_rule *rule, size_t column, const char *comments, text *yaml) {
     int at = (int)column;
-    char rank[16] = "none";
-    if (rule->rank >= 0) {
-        snprintf(rank, sizeof rank, "%d", rule->rank);
-    }
     append_field(yaml, 0, "match", rule->match);
     text_append(yaml, comments);
     append_flag(yaml, at, "literal", rule->literal);
@@ -183,9 +279,14 @@ void rule_append_yaml(const gate_rule *rule, size_t column, const char *comments
     } else {
         append_field(yaml, at, "params", rule->default_params ? "default" : NULL);
     }
-    append_field(yaml, at, "rank", rule->rank == ANY_RANK ? NULL : rank);
+    if (rule->ranks.count > 0) {
+        append_ranks(yaml, rule, at);
+    }
+    append_field(yaml, at, "harmless", rule->harmless);
+    append_field(yaml, at, "code", rule->code);
     append_field(yaml, at, "kernel", rule->kernel);
-    append_field(yaml, at, "per", rule->per == PER_UNSAID ? NULL : rule_per_name(rule->per));
+    append_field(yaml, at, "per",
+                 rule->per == PER_UNSAID ? NULL : rule_per_names[rule->per - PER_INSTANCE]);
     append_field(yaml, at, "level", rule->level == LEVEL_WARN ? "warn" : NULL);
     append_field(yaml, at, "counted_with", rule->counted_with);
     append_flag(yaml, at, "optional", rule->optional);
@@ -193,11 +294,5 @@ void rule_append_yaml(const gate_rule *rule, size_t column, const char *comments
     for (size_t i = 0; i < LIMIT_KINDS; i++) {
         append_limits(yaml, rule, &limit_kinds[i], at);
     }
-    if (rule->steps.name) {
-        append_counts(yaml, "steps", &rule->steps, 1, at);
-        append_counts(yaml, "outside_steps", rule->outside.items, rule->outside.count, at);
-    }
-    if (rule->has_kernels) {
-        append_counts(yaml, "launched", rule->kernels.items, rule->kernels.count, at);
-    }
+    append_counts(yaml, &rule->counts, at);
 }

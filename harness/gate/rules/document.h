@@ -8,7 +8,11 @@
 #include "base/status.h"
 #include "base/text.h"
 
-enum { DOCUMENT_DEEPEST = 16, DOCUMENT_MOST_NODES = 2000000 };
+enum {
+    DOCUMENT_DEEPEST = 16,
+    DOCUMENT_MOST_NODES = 2000000,
+    DOCUMENT_LONGEST_STRING_BYTES = 64 << 10
+};
 
 typedef enum { NODE_SCALAR, NODE_LIST, NODE_MAP } node_kind;
 

@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "base/names.h"
-#include "gate/rules/rules.h"
 
 /* In bytes of strings, with each field counted as FIELD_COST more. No file within the limits of
  * size gets here without aliases. */
@@ -25,9 +24,10 @@ bool word_equal(const char *typed, const char *known) {
 
 static status spend(field_reader *reader, int line, const document_node *node) {
     size_t length = strlen(node->string);
-    if (length > RULES_LONGEST_STRING_BYTES) {
+    if (length > DOCUMENT_LONGEST_STRING_BYTES) {
         return FAIL_AT(reader->why, reader->file, line,
-                       "a value is longer than the limit of %d bytes", RULES_LONGEST_STRING_BYTES);
+                       "a value is longer than the limit of %d bytes",
+                       DOCUMENT_LONGEST_STRING_BYTES);
     }
     reader->spent += length + FIELD_COST / 2;
     if (reader->spent > MOST_WORK) {

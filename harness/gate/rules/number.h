@@ -2,7 +2,7 @@
 #ifndef KGATE_GATE_RULES_NUMBER_H
 #define KGATE_GATE_RULES_NUMBER_H
 
-#include "gate/rules/rules.h"
+#include "gate/rules/rule.h"
 
 /* Sets `value` and `relative` of a limit that has its kind and metric. A number that could be read
  * in two ways is bad input; the message leaves the file and line to the caller. */

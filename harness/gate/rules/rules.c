@@ -1,22 +1,12 @@
 #include "gate/rules/rules.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "base/files.h"
-#include "gate/rules/fields.h"
+#include "gate/rules/counts.h"
 #include "gate/rules/number.h"
-#include "result/metric.h"
-
-const limit_kind limit_kinds[LIMIT_KINDS] = {
-    {"max", FROM_ZERO, true},
-    {"min", FROM_ZERO, false},
-    {"max_ratio", FROM_BASELINE, true},
-    {"min_ratio", FROM_BASELINE, false},
-    {"max_increase", FROM_OTHER_RUN, true},
-    {"max_decrease", FROM_OTHER_RUN, false},
-};
-
-static const char *const per_names[] = {"instance", "median", "total", NULL};
+#include "result/spelling.h"
 
 static status read_pattern(field_reader *reader, const map_field *field, const char **pattern) {
     static const char *const curly_quotes[] = {"“", "‘", "„"};
@@ -50,7 +40,10 @@ static status read_reason(field_reader *reader, const map_field *field, gate_rul
 }
 
 static status read_counted_with(field_reader *reader, const map_field *field, gate_rule *rule) {
-    return field_string(reader, field, &rule->counted_with);
+    TRY(field_string(reader, field, &rule->counted_with));
+    const char *ordered = counting_canonical(rule->counted_with, reader->strings);
+    rule->counted_with = ordered ? ordered : rule->counted_with;
+    return STATUS_OK;
 }
 
 static status read_literal(field_reader *reader, const map_field *field, gate_rule *rule) {
@@ -67,7 +60,7 @@ static status read_accepted(field_reader *reader, const map_field *field, gate_r
 
 /* A mistyped filter would switch its rule off for ever, so only known values pass. */
 static status read_device(field_reader *reader, const map_field *field, gate_rule *rule) {
-    static const char *const kinds[] = {"cuda", "cpu", "rocm", "unknown", NULL};
+    static const char *const kinds[] = {"cuda", "dry", "cpu", "rocm", "unknown", NULL};
     size_t index = 0;
     TRY(field_choice(reader, field, kinds, &index));
     rule->device = kinds[index];
@@ -84,7 +77,7 @@ static status read_size(field_reader *reader, const map_field *field, gate_rule 
 
 static status read_per(field_reader *reader, const map_field *field, gate_rule *rule) {
     size_t index = 0;
-    TRY(field_choice(reader, field, per_names, &index));
+    TRY(field_choice(reader, field, rule_per_names, &index));
     rule->per = (rule_per)(PER_INSTANCE + index);
     return STATUS_OK;
 }
@@ -96,30 +89,37 @@ static status read_level(field_reader *reader, const map_field *field, gate_rule
     return STATUS_OK;
 }
 
+/* "none", "3", "0-127" or "0-3, 8". */
 static status read_rank(field_reader *reader, const map_field *field, gate_rule *rule) {
     const char *typed = NULL;
     TRY(field_string(reader, field, &typed));
-    int64_t rank = NO_RANK;
-    if (!word_equal(typed, "none") &&
-        (!string_to_integer(typed, &rank) || rank < 0 || rank > INT32_MAX)) {
-        return FAIL_AT(reader->why, reader->file, field->line,
-                       "rank must be a whole number from 0, or none, not '%.80s'", typed);
+    if (word_equal(typed, "none")) {
+        return rule_add_ranks(rule, NO_RANK, NO_RANK) ? STATUS_OK : FAIL_MEMORY(reader->why);
     }
-    rule->rank = (int)rank;
+    long last = NO_RANK;
+    for (char *at = (char *)typed; *at || last == NO_RANK; at += strspn(at, ", ")) {
+        long first = isdigit((unsigned char)*at) ? strtol(at, &at, 10) : NO_RANK;
+        bool ordered = first > last;
+        last = at[0] == '-' && isdigit((unsigned char)at[1]) ? strtol(at + 1, &at, 10) : first;
+        if (!ordered || last < first || last >= INT32_MAX || !strchr(", ", *at)) {
+            return FAIL_AT(reader->why, reader->file, field->line,
+                           "rank must be a whole number from 0, rising ones such as 0-7, or none, "
+                           "not '%.80s'",
+                           typed);
+        }
+        if (!rule_add_ranks(rule, (int)first, (int)last)) {
+            return FAIL_MEMORY(reader->why);
+        }
+    }
     return STATUS_OK;
 }
 
-typedef status field_taker(field_reader *reader, const map_field *field, gate_rule *rule);
+static status read_harmless(field_reader *reader, const map_field *field, gate_rule *rule) {
+    return read_pattern(reader, field, &rule->harmless);
+}
 
-static status take_fields(field_reader *reader, const map_field *map, const char *what,
-                          bool exact_keys, field_taker *take, gate_rule *rule) {
-    map_fields fields = {0};
-    status outcome = fields_of_map(reader, map, what, exact_keys, &fields);
-    for (size_t i = 0; outcome == STATUS_OK && i < fields.count; i++) {
-        outcome = take(reader, &fields.items[i], rule);
-    }
-    ARRAY_FREE(&fields);
-    return outcome;
+static status read_code(field_reader *reader, const map_field *field, gate_rule *rule) {
+    return field_string(reader, field, &rule->code);
 }
 
 static status take_param(field_reader *reader, const map_field *field, gate_rule *rule) {
@@ -147,58 +147,11 @@ static status read_params(field_reader *reader, const map_field *field, gate_rul
     return STATUS_OK;
 }
 
-static status read_count(field_reader *reader, const map_field *field, named_count *named) {
-    named->name = pool_copy(reader->strings, field->key);
-    if (!string_to_real(field->value->string, &named->count) || named->count < 0) {
-        return FAIL_AT(reader->why, reader->file, field->line,
-                       "the count of %.80s must be a number", field->key);
-    }
-    return named->name ? STATUS_OK : FAIL_MEMORY(reader->why);
-}
-
-static status take_kernel_count(field_reader *reader, const map_field *field, gate_rule *rule) {
-    named_count *kernel = ARRAY_PUSH(&rule->kernels);
-    return kernel ? read_count(reader, field, kernel) : FAIL_MEMORY(reader->why);
-}
-
-static status take_steps(field_reader *reader, const map_field *field, gate_rule *rule) {
-    if (rule->steps.name) {
-        return FAIL_AT(reader->why, reader->file, field->line, "steps takes one range");
-    }
-    return read_count(reader, field, &rule->steps);
-}
-
-static status read_steps(field_reader *reader, const map_field *field, gate_rule *rule) {
-    return take_fields(reader, field, "a map such as {ProfilerStep: 6}", true, take_steps, rule);
-}
-
-static status take_outside(field_reader *reader, const map_field *field, gate_rule *rule) {
-    if (!metric_find(field->key)) {
-        return FAIL_AT(reader->why, reader->file, field->line, "unknown metric '%.80s'",
-                       field->key);
-    }
-    named_count *count = ARRAY_PUSH(&rule->outside);
-    return count ? read_count(reader, field, count) : FAIL_MEMORY(reader->why);
-}
-
-static status read_outside(field_reader *reader, const map_field *field, gate_rule *rule) {
-    return take_fields(reader, field, "a map of metrics to counts", true, take_outside, rule);
-}
-
-static status read_launched(field_reader *reader, const map_field *field, gate_rule *rule) {
-    rule->has_kernels = true;
-    TRY(take_fields(reader, field, "a map of kernels to counts", true, take_kernel_count, rule));
-    named_counts_sort(&rule->kernels);
-    return STATUS_OK;
-}
-
 static status take_limit(field_reader *reader, const map_field *field, const limit_kind *kind,
                          gate_rule *rule) {
     rule_limit limit = {.kind = kind, .line = field->line};
-    for (const metric_info *metric = metric_table; metric->name; metric++) {
-        limit.metric = word_equal(field->key, metric->name) ? metric->name : limit.metric;
-    }
-    limit.metric = limit.metric ? limit.metric : pool_copy(reader->strings, field->key);
+    limit.known = metric_as_typed(field->key);
+    limit.metric = limit.known ? limit.known->name : pool_copy(reader->strings, field->key);
     if (!limit.metric) {
         return FAIL_MEMORY(reader->why);
     }
@@ -243,10 +196,15 @@ static const struct {
     {"reason", read_reason},
     {"optional", read_optional},
     {"accepted", read_accepted},
-    {"launched", read_launched},
+    {"launched", counts_read_launched},
     {"counted_with", read_counted_with},
-    {"steps", read_steps},
-    {"outside_steps", read_outside},
+    {"steps", counts_read_steps},
+    {"outside_steps", counts_read_outside},
+    {"between_steps", counts_read_between},
+    {"shapes", counts_read_shapes},
+    {"from", counts_read_origins},
+    {"harmless", read_harmless},
+    {"code", read_code},
 };
 
 static status take_rule_field(field_reader *reader, const map_field *field, gate_rule *rule) {
@@ -276,7 +234,7 @@ static status check_rule(const gate_rule *rule, failure *why) {
     if (!rule->match) {
         return FAIL_AT(why, rule->file, rule->line, "this rule has no match");
     }
-    if (rule->limits.count == 0) {
+    if (rule->limits.count == 0 && !rule->harmless) {
         return FAIL_AT(why, rule->file, rule->line,
                        "this rule has no limit; give it max, min, max_ratio or max_increase");
     }
@@ -305,10 +263,11 @@ static status read_rules(field_reader *reader, const map_field *field, rule_set 
             return FAIL_MEMORY(reader->why);
         }
         *rule = (gate_rule){
-            .file = reader->file, .line = node->line, .span = node->span, .rank = ANY_RANK};
+            .file = reader->file, .line = node->line, .span = node->span, .counts = digest_empty()};
         TRY(take_fields(reader, &(map_field){"a rule", node->line, node},
                         "a map with match and a limit", false, take_rule_field, rule));
         TRY(check_rule(rule, reader->why));
+        TRY(counts_complete(reader, rule));
     }
     return STATUS_OK;
 }
@@ -392,8 +351,4 @@ const document_node *rules_list_node(const yaml_document *document) {
         }
     }
     return NULL;
-}
-
-const char *rule_per_name(rule_per per) {
-    return per_names[per == PER_UNSAID ? 0 : per - PER_INSTANCE];
 }

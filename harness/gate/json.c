@@ -1,78 +1,4 @@
-/* An outcome in words and as JSON. */
-#include <math.h>
-
-#include "gate/gate.h"
-#include "result/metric.h"
-
-enum { CHANGES_IN_A_LINE = 5 };
-
-void gate_outcome_free(gate_outcome *outcome) {
-    for (size_t i = 0; i < outcome->checks.count; i++) {
-        ARRAY_FREE(&outcome->checks.items[i].kernels);
-        ARRAY_FREE(&outcome->checks.items[i].ranges);
-    }
-    ARRAY_FREE(&outcome->checks);
-    ARRAY_FREE(&outcome->unapplied);
-    ARRAY_FREE(&outcome->files);
-    ARRAY_FREE(&outcome->notes);
-    pool_free(&outcome->strings);
-    *outcome = (gate_outcome){0};
-}
-
-bool gate_judges_group(const run_record *run) {
-    return run->group && !string_equal(run->source, "ab") &&
-           !(run->complete && run->shard_count > 1);
-}
-
-const char *gate_verdict_name(gate_verdict verdict) {
-    static const char *const names[] = {"fail", "unknown", "pass"};
-    return names[verdict];
-}
-
-const char *check_state_name(check_state state) {
-    static const char *const names[] = {"fail", "unknown", "warn", "pass"};
-    return names[state];
-}
-
-void gate_append_summary(const gate_outcome *outcome, text *summary) {
-    static const char *const words[] = {"failed", "could not be judged", "warning", "passed"};
-    const char *separator = "";
-    for (size_t state = 0; state < CHECK_STATES; state++) {
-        size_t count = outcome->counts[state];
-        if (count > 0 || state == CHECK_PASS) {
-            text_format(summary, "%s%s %s%s", separator, units_count((double)count).string,
-                        words[state], state == CHECK_WARN && count > 1 ? "s" : "");
-            separator = ", ";
-        }
-    }
-}
-
-void gate_append_change(const gate_change *change, const char *metric, text *line) {
-    if (isnan(change->before)) {
-        text_format(line, "%s %s", change->name, metric_format(metric, change->after).string);
-        return;
-    }
-    text_format(
-        line, "%s %s -> %s (%c%s)", change->name, metric_format(metric, change->before).string,
-        metric_format(metric, change->after).string, change->after < change->before ? '-' : '+',
-        metric_format(metric, fabs(change->after - change->before)).string);
-}
-
-static void append_changes(const gate_changes *changes, const char *metric, text *line) {
-    for (size_t i = 0; i < changes->count && i < CHANGES_IN_A_LINE; i++) {
-        text_append(line, i > 0 ? ", " : "");
-        gate_append_change(&changes->items[i], metric, line);
-    }
-    text_append(line, changes->count > CHANGES_IN_A_LINE ? ", and more" : "");
-}
-
-void gate_append_kernels(const gate_check *check, text *line) {
-    append_changes(&check->kernels, "kernels", line);
-}
-
-void gate_append_ranges(const gate_check *check, text *line) {
-    append_changes(&check->ranges, check->metric, line);
-}
+#include "gate/formats.h"
 
 static json_t *changes_json(const gate_changes *changes) {
     json_t *list = json_array();
@@ -92,7 +18,7 @@ static json_t *line_json(int line) {
 static json_t *check_json(const gate_check *check) {
     json_t *object = json_object();
     json_put(object, "status", json_string(check_state_name(check->state)));
-    json_put(object, "kind", json_string(check->kind));
+    json_put(object, "kind", json_string(check_kind_name(check)));
     json_put(object, "name", json_from_string(check->name));
     json_put(object, "title", json_from_string(check->title));
     json_put(object, "metric", json_from_string(check->metric));
@@ -104,6 +30,11 @@ static json_t *check_json(const gate_check *check) {
     json_put(object, "reason", json_from_string(check->reason));
     json_put(object, "file", json_from_string(check->file));
     json_put(object, "line", line_json(check->line));
+    json_put(object, "basis",
+             check->metric ? json_string(figure_basis_name(check->basis)) : json_null());
+    json_put(object, "origins", changes_json(&check->origins));
+    json_put(object, "source_file", json_from_string(check->source_file));
+    json_put(object, "source_line", line_json(check->source_line));
     json_put(object, "ranges", changes_json(&check->ranges));
     json_put(object, "innermost", json_from_string(check->innermost));
     json_put(object, "kernels", changes_json(&check->kernels));

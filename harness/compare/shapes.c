@@ -1,0 +1,208 @@
+/* Shapes have no names, so they are told apart by their counts and their places. In order:
+ *
+ *   1. A later shape that was there before is itself, however often it now comes.
+ *   2. A new one takes the place of one that is gone, where the places or the order say which.
+ *   3. Any other is held against the nearest. A first instance that was alone of its kind is
+ *      warm-up, and excuses no instances that repeat.
+ *   4. A shape that is gone, and whose share another took over, has turned into that one. */
+#include "compare/shapes.h"
+
+#include <math.h>
+
+enum { NONE = -1 };
+
+typedef struct {
+    digest_shapes before, after;
+    int partner[MOST_SHAPES]; /* by later shape */
+    bool taken[MOST_SHAPES];  /* by earlier shape */
+} shape_matching;
+
+static bool is_size(metric_id metric) {
+    return metric_table[metric].unit == UNIT_BYTES || metric == METRIC_FLOPS ||
+           metric == METRIC_FP32_FLOPS;
+}
+
+static bool tells_apart(const digest_shape *a, const digest_shape *b, metric_id metric) {
+    return metric_table[metric].combining == COMBINE_SUM &&
+           islessgreater(a->counts.of[metric], b->counts.of[metric]);
+}
+
+/* In events. A size adds less than one. */
+static double distance(const digest_shape *a, const digest_shape *b) {
+    double sum = 0;
+    for (metric_id m = 0; m < METRIC_COUNT; m++) {
+        if (tells_apart(a, b, m)) {
+            double apart = fabs(a->counts.of[m] - b->counts.of[m]);
+            sum += is_size(m) ? apart / fmax(a->counts.of[m], b->counts.of[m]) : apart;
+        }
+    }
+    return sum;
+}
+
+static bool is_lighter(const digest_shape *a, const digest_shape *b) {
+    for (metric_id m = 0; m < METRIC_COUNT; m++) {
+        if (tells_apart(a, b, m)) {
+            return a->counts.of[m] < b->counts.of[m];
+        }
+    }
+    return false;
+}
+
+static size_t place_by_weight(digest_shapes all, const digest_shape *shape) {
+    size_t place = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        place += is_lighter(&all.items[i], shape);
+    }
+    return place;
+}
+
+/* Sizes follow the input, so the same events with somewhat smaller ones are the same work. */
+static bool covers(const digest_shape *before, const digest_shape *after) {
+    for (metric_id m = 0; m < METRIC_COUNT; m++) {
+        double from = before->counts.of[m];
+        double to = after->counts.of[m];
+        if (tells_apart(before, after, m) &&
+            !((is_size(m) || before->merged) && to < from && to >= from / 2)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_warm_up(digest_shapes all, const digest_shape *shape) {
+    return all.count > 1 && shape->instances == 1 && shape->first == 0;
+}
+
+static double instances_of(digest_shapes all) {
+    double instances = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        instances += (double)all.items[i].instances;
+    }
+    return instances;
+}
+
+static void join(shape_matching *match, size_t later, int earlier) {
+    if (earlier != NONE) {
+        match->partner[later] = earlier;
+        match->taken[earlier] = true;
+    }
+}
+
+static int nearest(const shape_matching *match, const digest_shape *shape, bool covering) {
+    int best = NONE;
+    double least = INFINITY;
+    for (size_t i = 0; i < match->before.count; i++) {
+        const digest_shape *other = &match->before.items[i];
+        double apart = distance(other, shape);
+        bool excuses = !is_warm_up(match->before, other) || apart == 0 ||
+                       (shape->instances == 1 && (shape->first == 0 || !match->taken[i]));
+        if (excuses && (!covering || covers(other, shape)) &&
+            (apart < least || (apart == least && is_lighter(other, &match->before.items[best])))) {
+            best = (int)i;
+            least = apart;
+        }
+    }
+    return best;
+}
+
+static bool same_place(const digest_shape *a, const digest_shape *b) {
+    return a->first == b->first && a->instances == b->instances;
+}
+
+/* The same program on the same input has its shapes in the same places. */
+static bool same_layout(digest_shapes before, digest_shapes after) {
+    bool same = before.count == after.count;
+    for (size_t i = 0; same && i < before.count; i++) {
+        same = same_place(&before.items[i], &after.items[i]) &&
+               place_by_weight(before, &before.items[i]) == place_by_weight(after, &after.items[i]);
+    }
+    return same;
+}
+
+static int predecessor(const shape_matching *match, const digest_shape *shape, bool all_changed) {
+    int by_weight = NONE;
+    for (size_t i = 0; i < match->before.count; i++) {
+        const digest_shape *other = &match->before.items[i];
+        if (!match->taken[i] && same_place(other, shape) &&
+            (!all_changed || is_warm_up(match->before, other))) {
+            return (int)i;
+        }
+        if (!match->taken[i] && all_changed &&
+            is_warm_up(match->before, other) == is_warm_up(match->after, shape) &&
+            place_by_weight(match->before, other) == place_by_weight(match->after, shape)) {
+            by_weight = (int)i;
+        }
+    }
+    return by_weight;
+}
+
+static void find_partners(shape_matching *match) {
+    const digest_shape *later = match->after.items;
+    size_t count = match->after.count;
+    bool in_place = same_layout(match->before, match->after);
+    bool all_changed = match->before.count == count;
+    for (size_t i = 0; i < count; i++) {
+        match->partner[i] = NONE;
+        join(match, i, in_place ? (int)i : nearest(match, &later[i], true));
+        all_changed &= match->partner[i] == NONE || is_warm_up(match->after, &later[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (match->partner[i] == NONE) {
+            join(match, i, predecessor(match, &later[i], all_changed));
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (match->partner[i] == NONE) {
+            join(match, i, nearest(match, &later[i], false));
+        }
+    }
+}
+
+static double share_gained(const shape_matching *match, int earlier) {
+    double now = 0;
+    for (size_t i = 0; i < match->after.count; i++) {
+        now += match->partner[i] == earlier ? (double)match->after.items[i].instances : 0;
+    }
+    return now / instances_of(match->after) -
+           (double)match->before.items[earlier].instances / instances_of(match->before);
+}
+
+/* NULL when its absence is only another mix: it was rare, or the trace ends before it came. */
+static const digest_shape *successor(const shape_matching *match, const digest_shape *gone) {
+    const digest_shape *best = NULL;
+    double share = (double)gone->instances / instances_of(match->before);
+    bool reached = instances_of(match->after) > (double)gone->first;
+    for (size_t i = 0; reached && i < match->after.count; i++) {
+        const digest_shape *shape = &match->after.items[i];
+        if (match->partner[i] == NONE || shape->instances == 1) {
+            continue;
+        }
+        const digest_shape *partner = &match->before.items[match->partner[i]];
+        if ((gone->instances >= partner->instances || distance(partner, shape) > 0) &&
+            share_gained(match, match->partner[i]) >= share / 2 &&
+            (!best || distance(gone, shape) < distance(gone, best))) {
+            best = shape;
+        }
+    }
+    return is_warm_up(match->before, gone) ? NULL : best;
+}
+
+size_t shapes_pair(digest_shapes before, digest_shapes after, shape_pair pairs[MOST_SHAPES]) {
+    shape_matching match = {before, after};
+    find_partners(&match);
+    size_t count = 0;
+    for (size_t i = 0; i < before.count; i++) {
+        const digest_shape *heir = match.taken[i] ? NULL : successor(&match, &before.items[i]);
+        if (!match.taken[i] && !heir) {
+            continue;
+        }
+        shape_pair *pair = &pairs[count++];
+        *pair = (shape_pair){&before.items[i], heir ? heir->counts : metric_values_all(NAN)};
+        for (size_t j = 0; j < after.count; j++) {
+            for (metric_id m = 0; match.partner[j] == (int)i && m < METRIC_COUNT; m++) {
+                pair->after.of[m] = fmax(pair->after.of[m], after.items[j].counts.of[m]);
+            }
+        }
+    }
+    return count;
+}
