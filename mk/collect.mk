@@ -5,14 +5,24 @@ COLLECTOR := $(BUILD)/lib/kgate/libkgate-collect.so
 PRODUCTS += $(COLLECTOR)
 CUPTI_DOUBLE := $(BUILD)/tests/doubles/libcupti.so.13
 
-COLLECTOR_CUDA_FILES := harness/collect/library/cupti% harness/collect/library/nvtx%
-NEEDS_CUDA += $(COLLECTOR_CUDA_FILES)
-COLLECTOR_OWN_SOURCES := $(filter-out $(if $(filter 1,$(CUDA)),,$(COLLECTOR_CUDA_FILES)),\
-	$(call sources_in,harness/collect/library,*.c))
-COLLECTOR_SOURCES := $(COLLECTOR_OWN_SOURCES) $(patsubst %,harness/base/%.c,array names pool status \
-	$(if $(filter 1,$(CUDA)),cuda_libraries))
+# With no toolkit, CUPTI_INCLUDES names the include folders of NVIDIA's CUPTI and runtime packages.
+# With neither, the collector records ranges alone.
+CUDA_INCLUDES += $(addprefix -isystem ,$(CUPTI_INCLUDES))
+CUPTI_FILES := harness/collect/library/cupti%
+NEEDS_CUDA += $(CUPTI_FILES)
+$(call remember,$(BUILD)/generated/cupti,$(CUDA) $(CUPTI_INCLUDES))
+
+# The dry run's stand-in holds these too.
+SPOOLING_SOURCES := $(patsubst %,harness/base/%.c,array names pool status) \
+	$(filter-out $(CUPTI_FILES) %/entry.c %/without_cupti.c,$(wildcard harness/collect/library/*.c))
+COLLECTOR_SOURCES := $(SPOOLING_SOURCES) harness/collect/library/entry.c \
+	$(if $(filter 1,$(CUDA))$(CUPTI_INCLUDES),\
+		$(wildcard harness/collect/library/cupti*.c) harness/base/cuda_libraries.c,\
+		harness/collect/library/without_cupti.c)
 
 UNSANITIZED = $(filter-out -fsanitize%,$(CC) $(CFLAGS) $(LDFLAGS))
+LINK_INJECTED = $(UNSANITIZED) -shared -pthread -Wl,-z,nodelete,-z,defs,-z,now,--gc-sections \
+	$(filter %.o,$^) -ldl -o $@
 
 $(BUILD)/obj/injected/%.o: % $(SETTINGS)
 	$(SAY) CC $<
@@ -20,10 +30,10 @@ $(BUILD)/obj/injected/%.o: % $(SETTINGS)
 	$(Q)$(filter-out -fsanitize%,$(COMPILE)) $(CUDA_INCLUDES) -fvisibility=hidden \
 		-ffunction-sections -c $< -o $@
 
-$(COLLECTOR): $(COLLECTOR_SOURCES:%=$(BUILD)/obj/injected/%.o)
+$(COLLECTOR): $(COLLECTOR_SOURCES:%=$(BUILD)/obj/injected/%.o) $(BUILD)/generated/cupti
 	$(SAY) LINK $@
 	@mkdir -p $(@D)
-	$(Q)$(UNSANITIZED) -shared -pthread -Wl,-z,nodelete,-z,defs,-z,now,--gc-sections $^ -ldl -o $@
+	$(Q)$(LINK_INJECTED)
 
 # Unit tests take the library's own code, with whatever sanitizers they have.
 $(BUILD)/obj/harness/collect/library/%.o $(BUILD)/obj/tests/collect/%.o: FILE_FLAGS = $(CUDA_INCLUDES)

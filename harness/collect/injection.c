@@ -6,6 +6,8 @@
 #include "collect/collector.h"
 #include "collect/spool_format.h"
 
+#define OBSERVER_FOLDER "lib/kgate/python"
+
 static const char *const hooks[] = {COLLECTOR_CUDA_VARIABLE, COLLECTOR_NVTX_VARIABLE};
 
 static status find_library(file_path *library, failure *why) {
@@ -18,11 +20,6 @@ static status find_library(file_path *library, failure *why) {
 }
 
 status injection_check(failure *why) {
-    if (!KGATE_CUDA) {
-        return FAIL(why, STATUS_UNAVAILABLE,
-                    "this kgate was built without the CUDA toolkit, so it has no NVTX receiver and "
-                    "no CUPTI; build it again with the toolkit installed");
-    }
     for (size_t i = 0; i < COUNT_OF(hooks); i++) {
         const char *owner = getenv(hooks[i]);
         if (owner && *owner) {
@@ -35,44 +32,47 @@ status injection_check(failure *why) {
     return find_library(&library, why);
 }
 
-static bool sets(const char *assignment, const char *variable) {
-    return string_starts_with(assignment, variable) && assignment[strlen(variable)] == '=';
-}
-
-static bool assign(injection *injected, const char *variable, const char *value) {
-    const char *assignment = pool_format(&injected->strings, "%s=%s", variable, value);
-    return assignment && ARRAY_APPEND(&injected->environment, assignment);
+/* It is the oldest file of the folder, so whatever cleans the folder takes it too. */
+static status path_of_witness(const injection *injected, file_path *path, failure *why) {
+    return path_format(path, why, "%s/witness" SPOOL_SUFFIX, injected->folder.string);
 }
 
 status injection_begin(injection_depth depth, injection *injected, failure *why) {
     *injected = (injection){0};
+    variable_list *variables = &injected->variables;
     file_path library;
-    file_path folder;
+    file_path path;
     TRY(find_library(&library, why));
-    TRY(folder_create_temporary(&folder, why));
+    TRY(folder_create_temporary(&path, why));
     /* A worker may start in another working folder. */
-    if (!realpath(folder.string, injected->folder.string)) {
-        injected->folder = folder;
+    if (!realpath(path.string, injected->folder.string)) {
+        injected->folder = path;
     }
-    bool fits = true;
-    for (char **entry = environ; *entry && fits; entry++) {
-        if (!sets(*entry, hooks[0]) && !sets(*entry, hooks[1]) &&
-            !sets(*entry, SPOOL_FOLDER_VARIABLE)) {
-            fits = ARRAY_APPEND(&injected->environment, *entry);
-        }
+    TRY(path_of_witness(injected, &path, why));
+    TRY(file_write(path.string, "", 0, why));
+    variables_set(variables, SPOOL_FOLDER_VARIABLE, injected->folder.string);
+    variables_set(variables, COLLECTOR_NVTX_VARIABLE, library.string);
+    if (depth == INJECT_EVERYTHING) {
+        variables_set(variables, COLLECTOR_CUDA_VARIABLE, library.string);
     }
-    fits = fits && assign(injected, SPOOL_FOLDER_VARIABLE, injected->folder.string) &&
-           assign(injected, COLLECTOR_NVTX_VARIABLE, library.string) &&
-           (depth == INJECT_RANGES || assign(injected, COLLECTOR_CUDA_VARIABLE, library.string)) &&
-           ARRAY_APPEND(&injected->environment, NULL);
-    return fits ? STATUS_OK : FAIL_MEMORY(why);
+    if (depth != INJECT_RANGES) {
+        TRY(path_installed(OBSERVER_FOLDER, &path, why));
+        variables_prepend(variables, "PYTHONPATH", path.string);
+    }
+    return variables->strings.exhausted ? FAIL_MEMORY(why) : STATUS_OK;
+}
+
+bool injection_was_cleaned(const injection *injected) {
+    file_path witness;
+    failure ignored;
+    return path_of_witness(injected, &witness, &ignored) != STATUS_OK ||
+           access(witness.string, F_OK) != 0;
 }
 
 void injection_end(injection *injected) {
     if (injected->folder.string[0]) {
         folder_discard(injected->folder.string);
     }
-    ARRAY_FREE(&injected->environment);
-    pool_free(&injected->strings);
+    variables_free(&injected->variables);
     *injected = (injection){0};
 }

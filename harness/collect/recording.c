@@ -1,5 +1,7 @@
 #include "collect/recording.h"
 
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "base/units.h"
 
@@ -182,6 +184,13 @@ static void stretch_window(recording *made, int64_t settled_ns) {
     }
 }
 
+static status note_fault(recorder *state, failure *why, const char *message) {
+    if (!has_fault(state)) {
+        failure_set(&state->made->fault, "%s", message);
+    }
+    return trace_note_loss(&state->made->trace, why, "%s", message);
+}
+
 static status read_spools(recorder *state, failure *why) {
     recording *made = state->made;
     event_trace *trace = &made->trace;
@@ -189,21 +198,45 @@ static status read_spools(recorder *state, failure *why) {
     if (has_fault(state)) {
         TRY(trace_note_loss(trace, why, "%s", made->fault.message));
     }
-    spool_options options = {made->from_ns, state->settled_ns, getenv("CUDA_VISIBLE_DEVICES")};
-    TRY(spool_read_all(state->injected.folder.string, &options, trace, &made->summary, why));
+    const injection *injected = &state->injected;
+    if (injection_was_cleaned(injected)) {
+        TRY(note_fault(state, why,
+                       "something deleted kgate's temporary files while the program ran; give "
+                       "kgate a TMPDIR that the program does not clean"));
+    }
+    spool_options options = {made->from_ns, state->settled_ns,
+                             variables_get(&injected->variables, "CUDA_VISIBLE_DEVICES")};
+    if (access(injected->folder.string, F_OK) == 0) {
+        TRY(spool_read_all(injected->folder.string, &options, trace, &made->summary, why));
+    }
     if (made->to_ns != SPOOL_FOR_EVER) {
         stretch_window(made, state->settled_ns);
     }
-    if (made->summary.used_cuda && made->summary.cupti == NO_NAME && !has_fault(state)) {
+    if (made->summary.used_cuda && made->summary.cupti == NO_NAME && !made->summary.dry &&
+        !has_fault(state)) {
         failure_set(&made->fault, "the program used CUDA, but its GPU work could not be traced");
+    }
+    if (state->request->needs_gpu && !(trace->sees & TRACE_SEES_DEVICE) && !has_fault(state)) {
+        return note_fault(state, why,
+                          "the program used no GPU; --device dry counts its GPU work without one");
     }
     return STATUS_OK;
 }
 
 static status record(recorder *state, failure *why) {
-    TRY(injection_begin(state->request->depth, &state->injected, why));
-    child_request program = state->request->program;
-    program.environment = state->injected.environment.items;
+    const recording_request *request = state->request;
+    variable_list *variables = &state->injected.variables;
+    TRY(injection_begin(request->depth, &state->injected, why));
+    TRY(request->prepare ? request->prepare(request->context, &state->injected, why) : STATUS_OK);
+    if (request->operators) {
+        variables_set(variables, "KGATE_OPERATORS", "1");
+    }
+    variables_inherit(variables);
+    if (variables->strings.exhausted) {
+        return FAIL_MEMORY(why);
+    }
+    child_request program = request->program;
+    program.environment = variables->assignments.items;
     TRY(supervisor_start(state->parent, &program, &state->parent->recipient, why));
     TRY(state->request->load ? follow_server(state, why) : follow_program(state, why));
     return read_spools(state, why);

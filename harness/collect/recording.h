@@ -10,6 +10,11 @@
 typedef struct {
     child_request program; /* without an environment */
     injection_depth depth;
+    bool operators; /* on a GPU, the observer notes operators and source lines too */
+    bool needs_gpu; /* a program that uses none has a fault */
+    /* Optional: changes the injection before the program starts. */
+    status (*prepare)(const void *context, injection *injected, failure *why);
+    const void *context;
     /* Optional shell commands. With a load the program is a server, which is stopped afterwards. */
     const char *ready, *load;
     int64_t ready_timeout_ns;

@@ -18,6 +18,7 @@ typedef struct {
     size_t processes;
     size_t unmarked; /* those that ended with no end marker, yet lost nothing */
     bool used_cuda;
+    bool dry;      /* it was the stand-in that they used */
     name_id cupti; /* its version and path, in the trace's names; NO_NAME if it never started */
 } spool_summary;
 

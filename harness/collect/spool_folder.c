@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
@@ -7,7 +8,8 @@
 #include "collect/spool.h"
 
 static int is_spool(const struct dirent *entry) {
-    return string_ends_with(entry->d_name, SPOOL_SUFFIX);
+    return isdigit((unsigned char)entry->d_name[0]) &&
+           string_ends_with(entry->d_name, SPOOL_SUFFIX);
 }
 
 static void free_entries(struct dirent **entries, int count) {

@@ -45,7 +45,11 @@ typedef enum {
     SPOOL_DEVICE_NAME,
     SPOOL_WARNING,
     SPOOL_LOSS, /* between `start_ns` and `end_ns`: "`bytes` `name`", or only `name` for 0 bytes */
-    SPOOL_END,  /* a clean exit, with everything flushed. Late ranges may still follow */
+    SPOOL_DETAILED_EVENT, /* `bytes` is the id of a second name, the event's detail */
+    SPOOL_SEES,           /* `bytes` holds TRACE_SEES_* bits */
+    SPOOL_DRY,            /* the dry run's stand-in started, as the GPU `name` */
+    SPOOL_PYTORCH,        /* in a dry run, PyTorch gave the device work, so it needs the observer */
+    SPOOL_END,            /* a clean exit, with everything flushed. Late ranges may still follow */
 } spool_type;
 
 typedef struct {

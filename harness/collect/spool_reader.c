@@ -8,6 +8,9 @@
 #define MOST_BYTES (1LL << 48)
 
 enum { BLOCK_BYTES = 4 * SPOOL_LONGEST_NAME };
+enum {
+    OBSERVER_SEES = TRACE_SEES_HOST_OPS | TRACE_SEES_NODES | TRACE_SEES_READS | TRACE_SEES_COMPILER
+};
 
 typedef struct {
     name_id what;
@@ -40,7 +43,7 @@ typedef struct {
     key_table open_ranges;
     ARRAY(counted_loss) losses;
     name_id visible_devices;
-    bool damaged, ended, suite, cupti, saw_device;
+    bool damaged, ended, suite, cupti, saw_device, pytorch, observed;
 } spool_reader;
 
 /* NULL when the file ends first. Valid until the next call. */
@@ -111,7 +114,7 @@ static status find_track(spool_reader *reader, const spool_record *record, uint3
 
 static status add_event(spool_reader *reader, const spool_record *record, uint16_t origin,
                         failure *why) {
-    if (record->kind > EVENT_FRAME || record->end_ns < record->start_ns ||
+    if (record->kind >= EVENT_KINDS || record->end_ns < record->start_ns ||
         (origin != 0 && record->kind != EVENT_API)) {
         reader->damaged = true;
         return STATUS_OK;
@@ -126,6 +129,10 @@ static status add_event(spool_reader *reader, const spool_record *record, uint16
         .flags = (uint16_t)(record->flags & (SPOOL_FROM_RUNTIME - 1)) | origin,
         .kind = record->kind,
     };
+    if (record->type == SPOOL_DETAILED_EVENT) {
+        event.detail = reader->names.items[record->bytes - 1];
+        event.bytes = 0;
+    }
     TRY(find_track(reader, record, &event.track, why));
     reader->latest_ns = event.end_ns > reader->latest_ns ? event.end_ns : reader->latest_ns;
     return ARRAY_APPEND(&reader->trace->events, event) ? STATUS_OK : FAIL_MEMORY(why);
@@ -212,6 +219,17 @@ static void take_fact(spool_reader *reader, const spool_record *record) {
         reader->summary->used_cuda = true;
         reader->visible_devices = record->name;
         break;
+    case SPOOL_SEES:
+        reader->trace->sees |= (uint32_t)record->bytes & OBSERVER_SEES;
+        reader->observed |= (record->bytes & TRACE_SEES_READS) != 0;
+        break;
+    case SPOOL_PYTORCH:
+        reader->pytorch = true;
+        break;
+    case SPOOL_DRY:
+        reader->summary->dry = true;
+        reader->trace->device_name = record->name;
+        break;
     case SPOOL_DEVICE_NAME:
         reader->saw_device = true;
         if (reader->trace->device_name == NO_NAME) {
@@ -227,7 +245,9 @@ static void take_fact(spool_reader *reader, const spool_record *record) {
 }
 
 static bool is_sound(const spool_reader *reader, const spool_record *record) {
-    return record->name <= reader->names.count && record->bytes >= 0 &&
+    bool has_detail = record->bytes > 0 && (uint64_t)record->bytes <= reader->names.count;
+    return (record->type != SPOOL_DETAILED_EVENT || has_detail) &&
+           record->name <= reader->names.count && record->bytes >= 0 &&
            record->bytes <= MOST_BYTES && record->start_ns >= 0 && record->start_ns <= LATEST_NS &&
            record->end_ns >= 0 && (record->end_ns <= LATEST_NS || record->type == SPOOL_LOSS);
 }
@@ -243,6 +263,7 @@ static status read_record(spool_reader *reader, spool_record *record, failure *w
     record->name = record->name > 0 ? reader->names.items[record->name - 1] : NO_NAME;
     switch (record->type) {
     case SPOOL_EVENT:
+    case SPOOL_DETAILED_EVENT:
         return add_event(reader, record, 0, why);
     case SPOOL_RUNTIME_CALL:
         return add_event(reader, record, SPOOL_FROM_RUNTIME, why);
@@ -313,11 +334,21 @@ static status conclude(spool_reader *reader, failure *why) {
         trace->sees |= TRACE_SEES_DEVICE;
         trace->device_kind = names_intern(&trace->names, "cuda", strlen("cuda"));
     }
+    if (reader->summary->dry) {
+        trace->sees |= TRACE_SEES_DEVICE | TRACE_SEES_DRY_RUN;
+        trace->device_kind = names_intern(&trace->names, "dry", strlen("dry"));
+    }
     for (size_t i = 0; i < reader->losses.count; i++) {
         counted_loss loss = reader->losses.items[i];
         TRY(trace_note_loss(trace, why, "%s: %s%s%s", reader->label,
                             loss.count > 0 ? units_count(loss.count).string : "",
                             loss.count > 0 ? " " : "", names_string(&trace->names, loss.what)));
+    }
+    if (reader->pytorch && !reader->observed) {
+        TRY(trace_note_loss(trace, why,
+                            "%s ran PyTorch without kgate's observer, so it had no values; it "
+                            "needs Python 3.10 or newer, no -I, -E or -S, and kgate's PYTHONPATH",
+                            reader->label));
     }
     TRY(judge_ending(reader, why));
     return spool_drop_nested_calls(trace, reader->first_event, why);

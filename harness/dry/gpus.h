@@ -15,6 +15,7 @@ typedef struct {
     int shared_bytes_per_multiprocessor;
     int threads_per_multiprocessor, blocks_per_multiprocessor;
     int l2_bytes;
+    int clock_khz, memory_clock_khz, memory_bus_bits;
 } dry_gpu;
 
 /* The first is the default. */

@@ -12,7 +12,7 @@ void cupti_buffers_note_call(void);
 /* A launch with this correlation id has returned, so its record must come. It does not if another
  * profiler has put its own buffer callbacks in place of ours, which CUPTI allows in silence. */
 void cupti_buffers_expect(uint32_t correlation);
-/* Collects finished records. Only one thread calls these two. */
+/* Collects finished records. Only one thread at a time calls these two. */
 void cupti_buffers_flush(void);
 /* Collects all records, finished or not, and notes what is missing. */
 void cupti_buffers_drain(void);

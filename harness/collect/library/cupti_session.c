@@ -20,6 +20,7 @@ static cupti_functions cupti;
 static atomic_bool attempted, running, failed;
 static pthread_t flusher;
 static sem_t stop_flushing;
+static pthread_mutex_t flushing = PTHREAD_MUTEX_INITIALIZER;
 
 static uint64_t CUPTIAPI timestamp(void) {
     return (uint64_t)clock_now_ns();
@@ -177,6 +178,14 @@ static struct timespec deadline_in(clockid_t clock, int64_t ns) {
     return (struct timespec){time.tv_sec + ns / NS_PER_SECOND, ns % NS_PER_SECOND};
 }
 
+void cupti_session_flush(void) {
+    if (running && !failed) {
+        pthread_mutex_lock(&flushing);
+        cupti_buffers_flush();
+        pthread_mutex_unlock(&flushing);
+    }
+}
+
 /* CUPTI's own period delivers only full buffers, and many workers never run their exit handlers. */
 static void *flush_periodically(void *unused) {
     for (;;) {
@@ -184,7 +193,7 @@ static void *flush_periodically(void *unused) {
         if (sem_clockwait(&stop_flushing, CLOCK_MONOTONIC, &deadline) == 0 || failed) {
             return unused;
         }
-        cupti_buffers_flush();
+        cupti_session_flush();
     }
 }
 

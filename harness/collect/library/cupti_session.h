@@ -6,6 +6,8 @@
 
 /* Needs an open spool and a driver. Makes no CUDA call. */
 status cupti_session_start(failure *why);
+/* Returns once the records of the work that has ended are in the spool. */
+void cupti_session_flush(void);
 /* Flushes everything. Does nothing a second time, without a start, or in a forked child. */
 void cupti_session_stop(void);
 

@@ -8,6 +8,23 @@
 
 enum { WIDE_NAME_BYTES = 1024, DOMAINS_AT_ONCE = 16 };
 
+enum { CALLBACKS_TABLE = 1, CORE_MODULE = 1, DOMAIN_MODULE = 5 };
+enum { MESSAGE_NARROW = 1, MESSAGE_WIDE, MESSAGE_REGISTERED };
+
+typedef struct {
+    uint16_t version, size;
+    uint32_t category_colour_and_payload[7];
+    int32_t message_type;
+    const void *message;
+} nvtx_event;
+
+typedef void (*nvtx_handler)(void);
+
+typedef struct {
+    size_t size;
+    int (*get_slots)(int module, nvtx_handler ***slots, unsigned *count);
+} nvtx_callbacks;
+
 typedef struct {
     char string[WIDE_NAME_BYTES];
 } narrow_name;
@@ -43,17 +60,16 @@ static const char *narrow(const wchar_t *wide, narrow_name *name) {
     return name->string;
 }
 
-static const char *message_of(const nvtxEventAttributes_t *event, narrow_name *name) {
-    if (!event || event->size < offsetof(nvtxEventAttributes_t, message) + sizeof event->message) {
+static const char *message_of(const nvtx_event *event, narrow_name *name) {
+    if (!event || event->size < sizeof *event) {
         return NULL;
     }
-    switch (event->messageType) {
-    case NVTX_MESSAGE_TYPE_ASCII:
-        return event->message.ascii;
-    case NVTX_MESSAGE_TYPE_UNICODE:
-        return narrow(event->message.unicode, name);
-    case NVTX_MESSAGE_TYPE_REGISTERED:
-        return (const char *)event->message.registered;
+    switch (event->message_type) {
+    case MESSAGE_NARROW:
+    case MESSAGE_REGISTERED:
+        return event->message;
+    case MESSAGE_WIDE:
+        return narrow(event->message, name);
     default:
         return NULL;
     }
@@ -73,11 +89,11 @@ static size_t length_without_arguments(const char *name) {
     return (size_t)(at - name);
 }
 
-static bool is_recorded(nvtxDomainHandle_t domain) {
+static bool is_recorded(const void *domain) {
     return !domain || !default_domain_only;
 }
 
-static void begin(nvtxDomainHandle_t domain, uint64_t key, const char *name) {
+static void begin(const void *domain, uint64_t key, const char *name) {
     if (is_recorded(domain)) {
         name = name && *name ? name : "unnamed";
         spool_begin_range(key, name, length_without_arguments(name));
@@ -85,7 +101,7 @@ static void begin(nvtxDomainHandle_t domain, uint64_t key, const char *name) {
 }
 
 /* A handle is the kept name's address, and no two of those lie within 16 bytes. */
-static uint32_t domain_number(nvtxDomainHandle_t domain) {
+static uint32_t domain_number(const void *domain) {
     return (uint32_t)((uintptr_t)domain >> 4);
 }
 
@@ -103,13 +119,13 @@ static domain_depth *depth_in(uint32_t domain) {
     return unused;
 }
 
-static int push(nvtxDomainHandle_t domain, const char *name) {
+static int push(const void *domain, const char *name) {
     domain_depth *stack = depth_in(domain_number(domain));
     begin(domain, spool_stack_key(domain_number(domain)), name);
     return stack ? stack->depth++ : 0;
 }
 
-static int domain_pop(nvtxDomainHandle_t domain) {
+static int domain_pop(const void *domain) {
     if (is_recorded(domain)) {
         spool_end_range(spool_stack_key(domain_number(domain)));
     }
@@ -117,30 +133,29 @@ static int domain_pop(nvtxDomainHandle_t domain) {
     return stack && stack->depth > 0 ? --stack->depth : -1;
 }
 
-static nvtxRangeId_t start(nvtxDomainHandle_t domain, const char *name) {
-    nvtxRangeId_t id = ++last_range_id;
+static uint64_t start(const void *domain, const char *name) {
+    uint64_t id = ++last_range_id;
     begin(domain, spool_id_key(id), name);
     return id;
 }
 
-static void domain_end(nvtxDomainHandle_t domain, nvtxRangeId_t id) {
+static void domain_end(const void *domain, uint64_t id) {
     if (is_recorded(domain)) {
         spool_end_range(spool_id_key(id));
     }
 }
 
-static int domain_push_event(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event) {
+static int domain_push_event(const void *domain, const nvtx_event *event) {
     narrow_name name;
     return push(domain, message_of(event, &name));
 }
 
-static nvtxRangeId_t domain_start_event(nvtxDomainHandle_t domain,
-                                        const nvtxEventAttributes_t *event) {
+static uint64_t domain_start_event(const void *domain, const nvtx_event *event) {
     narrow_name name;
     return start(domain, message_of(event, &name));
 }
 
-static int push_event(const nvtxEventAttributes_t *event) {
+static int push_event(const nvtx_event *event) {
     return domain_push_event(NULL, event);
 }
 
@@ -157,72 +172,63 @@ static int pop(void) {
     return domain_pop(NULL);
 }
 
-static nvtxRangeId_t start_event(const nvtxEventAttributes_t *event) {
+static uint64_t start_event(const nvtx_event *event) {
     return domain_start_event(NULL, event);
 }
 
-static nvtxRangeId_t start_narrow(const char *name) {
+static uint64_t start_narrow(const char *name) {
     return start(NULL, name);
 }
 
-static nvtxRangeId_t start_wide(const wchar_t *wide) {
+static uint64_t start_wide(const wchar_t *wide) {
     narrow_name name;
     return start(NULL, narrow(wide, &name));
 }
 
-static void end(nvtxRangeId_t id) {
+static void end(uint64_t id) {
     domain_end(NULL, id);
 }
 
-static nvtxStringHandle_t register_narrow(nvtxDomainHandle_t domain, const char *string) {
+static const void *register_narrow(const void *domain, const char *string) {
     (void)domain;
-    return (nvtxStringHandle_t)spool_keep_string(string ? string : "");
+    return spool_keep_string(string ? string : "");
 }
 
-static nvtxStringHandle_t register_wide(nvtxDomainHandle_t domain, const wchar_t *wide) {
+static const void *register_wide(const void *domain, const wchar_t *wide) {
     narrow_name name;
     return register_narrow(domain, narrow(wide, &name));
 }
 
-static nvtxDomainHandle_t create_domain_narrow(const char *name) {
-    return name ? (nvtxDomainHandle_t)spool_keep_string(name) : NULL;
+static const void *create_domain_narrow(const char *name) {
+    return name ? spool_keep_string(name) : NULL;
 }
 
-static nvtxDomainHandle_t create_domain_wide(const wchar_t *wide) {
+static const void *create_domain_wide(const wchar_t *wide) {
     narrow_name name;
     return wide ? create_domain_narrow(narrow(wide, &name)) : NULL;
 }
 
-/* _Generic checks each handler against the type that NVTX calls it by. NVTX makes a slot that stays
- * empty do nothing, which is right for marks and for the names of threads and resources. */
-#define HANDLER(module, call, function)                                                            \
-    [NVTX_CBID_##module##_##call] =                                                                \
-        (NvtxFunctionPointer) _Generic(&function, nvtx##call##_impl_fntype                         \
-                                       : function)
-
-static const NvtxFunctionPointer core_handlers[] = {
-    HANDLER(CORE, RangeStartEx, start_event), HANDLER(CORE, RangeStartA, start_narrow),
-    HANDLER(CORE, RangeStartW, start_wide),   HANDLER(CORE, RangeEnd, end),
-    HANDLER(CORE, RangePushEx, push_event),   HANDLER(CORE, RangePushA, push_narrow),
-    HANDLER(CORE, RangePushW, push_wide),     HANDLER(CORE, RangePop, pop),
+/* Each is at the number of its call. NVTX makes a slot that stays empty do nothing, which is right
+ * for marks and for the names of threads and resources. */
+static const nvtx_handler core_handlers[] = {
+    [4] = (nvtx_handler)start_event, [5] = (nvtx_handler)start_narrow,
+    [6] = (nvtx_handler)start_wide,  [7] = (nvtx_handler)end,
+    [8] = (nvtx_handler)push_event,  [9] = (nvtx_handler)push_narrow,
+    [10] = (nvtx_handler)push_wide,  [11] = (nvtx_handler)pop,
 };
 
-static const NvtxFunctionPointer domain_handlers[] = {
-    HANDLER(CORE2, DomainRangeStartEx, domain_start_event),
-    HANDLER(CORE2, DomainRangeEnd, domain_end),
-    HANDLER(CORE2, DomainRangePushEx, domain_push_event),
-    HANDLER(CORE2, DomainRangePop, domain_pop),
-    HANDLER(CORE2, DomainRegisterStringA, register_narrow),
-    HANDLER(CORE2, DomainRegisterStringW, register_wide),
-    HANDLER(CORE2, DomainCreateA, create_domain_narrow),
-    HANDLER(CORE2, DomainCreateW, create_domain_wide),
+static const nvtx_handler domain_handlers[] = {
+    [2] = (nvtx_handler)domain_start_event,    [3] = (nvtx_handler)domain_end,
+    [4] = (nvtx_handler)domain_push_event,     [5] = (nvtx_handler)domain_pop,
+    [10] = (nvtx_handler)register_narrow,      [11] = (nvtx_handler)register_wide,
+    [12] = (nvtx_handler)create_domain_narrow, [13] = (nvtx_handler)create_domain_wide,
 };
 
-static bool fill(const NvtxExportTableCallbacks *callbacks, NvtxCallbackModule module,
-                 const NvtxFunctionPointer *handlers, size_t count) {
-    NvtxFunctionTable slots = NULL;
+static bool fill(const nvtx_callbacks *callbacks, int module, const nvtx_handler *handlers,
+                 size_t count) {
+    nvtx_handler **slots = NULL;
     unsigned slot_count = 0;
-    if (!callbacks->GetModuleFunctionTable(module, &slots, &slot_count) || !slots) {
+    if (!callbacks->get_slots(module, &slots, &slot_count) || !slots) {
         return false;
     }
     for (size_t i = 0; i < count && i < slot_count; i++) {
@@ -233,14 +239,13 @@ static bool fill(const NvtxExportTableCallbacks *callbacks, NvtxCallbackModule m
     return true;
 }
 
-bool nvtx_attach(NvtxGetExportTableFunc_t get_export_table) {
-    const NvtxExportTableCallbacks *callbacks =
-        get_export_table ? get_export_table(NVTX_ETID_CALLBACKS) : NULL;
-    if (!callbacks || callbacks->struct_size < sizeof *callbacks ||
-        !fill(callbacks, NVTX_CB_MODULE_CORE, core_handlers, COUNT_OF(core_handlers))) {
+bool nvtx_attach(nvtx_table_getter *get_table) {
+    const nvtx_callbacks *callbacks = get_table ? get_table(CALLBACKS_TABLE) : NULL;
+    if (!callbacks || callbacks->size < sizeof *callbacks ||
+        !fill(callbacks, CORE_MODULE, core_handlers, COUNT_OF(core_handlers))) {
         return false;
     }
     /* The oldest NVTX has no domains. */
-    fill(callbacks, NVTX_CB_MODULE_CORE2, domain_handlers, COUNT_OF(domain_handlers));
+    fill(callbacks, DOMAIN_MODULE, domain_handlers, COUNT_OF(domain_handlers));
     return true;
 }

@@ -39,6 +39,11 @@ static file_path spool_folder;
 static spool_file file;
 static name_table kept_strings;
 static atomic_llong reentered;
+/* By type: the latest note that holds for the rest of the process's life. */
+static struct {
+    spool_record record;
+    name_id name; /* among the kept strings */
+} lasting[SPOOL_END];
 
 static _Thread_local volatile sig_atomic_t inside;
 static _Thread_local uint32_t thread_id;
@@ -196,9 +201,6 @@ static void append(const spool_record *record, const char *string, size_t string
 }
 
 static uint32_t define(const char *name, size_t bytes) {
-    if (names_limit(&file.names) > MOST_NAMES) {
-        names_free(&file.names);
-    }
     bytes = bytes < SPOOL_LONGEST_NAME ? bytes : SPOOL_LONGEST_NAME;
     size_t first_new = names_limit(&file.names);
     name_id id = names_intern(&file.names, name, bytes);
@@ -218,13 +220,57 @@ static void note_reentries(void) {
     append(&loss, NULL, 0);
 }
 
-void spool_write(spool_record record, const char *name, size_t name_bytes) {
+static bool is_lasting(const spool_record *record) {
+    switch (record->type) {
+    case SPOOL_CUPTI:
+    case SPOOL_VISIBLE_DEVICES:
+    case SPOOL_DEVICE_NAME:
+    case SPOOL_SEES:
+    case SPOOL_DRY:
+        return true;
+    default:
+        return record->type == SPOOL_LOSS && record->start_ns == 0 &&
+               record->end_ns == SPOOL_FOR_EVER;
+    }
+}
+
+static void keep_lasting(spool_record record, const char *name, size_t name_bytes) {
+    record.bytes |= record.type == SPOOL_SEES ? lasting[SPOOL_SEES].record.bytes : 0;
+    lasting[record.type].record = record;
+    lasting[record.type].name = name ? names_intern(&kept_strings, name, name_bytes) : NO_NAME;
+}
+
+static void repeat_lasting(spool_type type) {
+    spool_record record = lasting[type].record;
+    const char *name = names_string(&kept_strings, lasting[type].name);
+    if (record.type != SPOOL_NOTHING) {
+        record.name = lasting[type].name != NO_NAME ? define(name, strlen(name)) : NO_NAME;
+        append(&record, NULL, 0);
+    }
+}
+
+static void write_record(spool_record record, const char *name, size_t name_bytes,
+                         const char *detail) {
     if (!enter()) {
         reentered++;
         return;
     }
     int saved_errno = errno;
     if (spool_folder.string[0] && !file.stopped) {
+        if (names_limit(&file.names) > MOST_NAMES) {
+            names_free(&file.names);
+        }
+        /* A forked child still has its parent's observer. */
+        if (!file.header) {
+            repeat_lasting(SPOOL_SEES);
+        }
+        if (is_lasting(&record)) {
+            keep_lasting(record, name, name_bytes);
+        }
+        if (detail) {
+            record.type = SPOOL_DETAILED_EVENT;
+            record.bytes = define(detail, strlen(detail));
+        }
         record.name = name ? define(name, name_bytes) : NO_NAME;
         append(&record, NULL, 0);
         if (atomic_load_explicit(&reentered, memory_order_relaxed) > 0) {
@@ -233,6 +279,14 @@ void spool_write(spool_record record, const char *name, size_t name_bytes) {
     }
     errno = saved_errno;
     leave();
+}
+
+void spool_write(spool_record record, const char *name, size_t name_bytes) {
+    write_record(record, name, name_bytes, NULL);
+}
+
+void spool_write_detailed(spool_record record, const char *name, const char *detail) {
+    write_record(record, name, strlen(name), detail);
 }
 
 void spool_note(spool_type type, const char *string) {
@@ -264,6 +318,23 @@ void spool_set_whole_until(int64_t time_ns) {
     }
 }
 
+int64_t spool_mark(char *path, size_t capacity) {
+    int64_t offset = -1;
+    if (!enter()) {
+        return offset;
+    }
+    if (spool_folder.string[0] && !file.stopped && (file.header || grow() == 0)) {
+        offset = (int64_t)file.written;
+        snprintf(path, capacity, "%s", file.path.string);
+        names_free(&file.names);
+        for (spool_type type = SPOOL_NOTHING; type < SPOOL_END; type++) {
+            repeat_lasting(type);
+        }
+    }
+    leave();
+    return offset;
+}
+
 void spool_end(void) {
     if (enter()) {
         if (file.header) {
@@ -292,6 +363,9 @@ static void after_fork_in_child(void) {
     } else if (pthread_mutex_trylock(&lock) != 0) {
         file = (spool_file){0};
         kept_strings = (name_table){0};
+        for (size_t i = 0; i < COUNT_OF(lasting); i++) {
+            lasting[i].name = NO_NAME;
+        }
     }
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     file.inherited = true;

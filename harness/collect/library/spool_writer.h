@@ -10,10 +10,15 @@
 status spool_open(const char *folder, failure *why);
 /* Appends `record`, under a copy of `name` unless that is NULL. */
 void spool_write(spool_record record, const char *name, size_t name_bytes);
+/* For an event. `detail` is optional. */
+void spool_write_detailed(spool_record record, const char *name, const char *detail);
 void spool_note(spool_type type, const char *string);
 /* `what` follows the count in a sentence, or is the whole sentence when the count is 0. */
 void spool_note_loss(int64_t count, const char *what, int64_t from_ns, int64_t until_ns);
 void spool_set_whole_until(int64_t time_ns);
+/* Makes what follows readable without what came before, and gives its offset and the file's path.
+ * -1 when the spool cannot be written. */
+int64_t spool_mark(char *path, size_t capacity);
 /* Writes the end marker, if this process has a file. */
 void spool_end(void);
 
