@@ -64,6 +64,46 @@ KG_DEVICE void pack_store_f32(float *address, float_pack pack) {
 
 #define pack_operand pack_splat
 
+KG_DEVICE float_pack pack_from_f16(kg_vector vector) {
+    float_pack pack;
+    KG_UNROLL
+    for (int i = 0; i < PACK_SIZE; i += 2) {
+        __half2 pair;
+        memcpy((void *)&pair, &vector.u32[i / 2], sizeof pair);
+        pack.at[i] = __low2float(pair);
+        pack.at[i + 1] = __high2float(pair);
+    }
+    return pack;
+}
+
+KG_DEVICE kg_vector pack_to_f16(float_pack pack) {
+    kg_vector vector;
+    KG_UNROLL
+    for (int i = 0; i < PACK_SIZE; i += 2) {
+        __half2 pair = __floats2half2_rn(pack.at[i], pack.at[i + 1]);
+        memcpy(&vector.u32[i / 2], &pair, sizeof pair);
+    }
+    return vector;
+}
+
+/* Value i comes from `chosen` where bit i is set. */
+KG_DEVICE float_pack pack_choose(uint32_t bits, float_pack chosen, float_pack other) {
+    KG_UNROLL
+    for (int i = 0; i < PACK_SIZE; i++) {
+        other.at[i] = bits >> i & 1U ? chosen.at[i] : other.at[i];
+    }
+    return other;
+}
+
+/* Rounded by itself: never merged into an FMA. */
+KG_DEVICE float_pack pack_multiply_rn(float_pack a, float_pack b) {
+    KG_UNROLL
+    for (int i = 0; i < PACK_SIZE; i++) {
+        a.at[i] = kg_mul_rn(a.at[i], b.at[i]);
+    }
+    return a;
+}
+
 #else
 
 /* A C compiler leaves loops this short scalar, so on the CPU a pack is one of its vector types. */
@@ -81,23 +121,70 @@ typedef struct {
         return (float_pack){a.at operator b.at };                                                  \
     }
 
-KG_DEVICE float_pack pack_from_bf16(kg_vector vector) {
+typedef PACK_LANES(int32_t) signed_lanes;
+
+/* Vector types stay inside structs, whose passing does not depend on the instruction set. */
+KG_DEVICE float_pack pack_widened(kg_vector vector) {
     half_lanes halves;
     memcpy(&halves, &vector, sizeof halves);
     word_lanes words = {halves[0], halves[1], halves[2], halves[3],
                         halves[4], halves[5], halves[6], halves[7]};
-    return (float_pack){(float_lanes)(words << 16)};
+    return (float_pack){(float_lanes)words};
 }
 
-/* To nearest even. A NaN becomes all ones. */
-KG_DEVICE kg_vector pack_to_bf16(float_pack pack) {
-    word_lanes bits = (word_lanes)pack.at;
-    word_lanes is_nan = (word_lanes)(pack.at != (float_lanes)bits);
-    word_lanes rounded = (bits + 0x7fffU + ((bits >> 16) & 1U)) >> 16;
-    half_lanes halves = __builtin_convertvector(rounded | is_nan, half_lanes);
+KG_DEVICE kg_vector pack_narrowed(float_pack words) {
+    half_lanes halves = __builtin_convertvector((word_lanes)words.at, half_lanes);
     kg_vector vector;
     memcpy(&vector, &halves, sizeof vector);
     return vector;
+}
+
+#define LANES_ABOVE(words, bound) (word_lanes)((signed_lanes)(words) > (bound))
+#define LANES_CHOOSE(mask, chosen, other) (((mask) & (chosen)) | (~(mask) & (other)))
+
+KG_DEVICE float_pack pack_from_bf16(kg_vector vector) {
+    return (float_pack){(float_lanes)((word_lanes)pack_widened(vector).at << 16)};
+}
+
+/* These two are kg_f16_to_float() and kg_float_to_f16() on every lane. */
+
+KG_DEVICE float_pack pack_from_f16(kg_vector vector) {
+    word_lanes words = (word_lanes)pack_widened(vector).at;
+    word_lanes magnitude = (words & 0x7fffU) << 13;
+    word_lanes bits = (word_lanes)((float_lanes)magnitude * 0x1p112F);
+    bits |= LANES_ABOVE(magnitude, 0x0f7fffff) & 0x7f800000U;
+    return (float_pack){(float_lanes)(bits | (words & 0x8000U) << 16)};
+}
+
+KG_DEVICE kg_vector pack_to_f16(float_pack pack) {
+    word_lanes bits = (word_lanes)pack.at;
+    word_lanes magnitude = bits & 0x7fffffffU;
+    word_lanes normal = (magnitude - 0x38000000U + 0xfffU + ((magnitude >> 13) & 1U)) >> 13;
+    word_lanes subnormal = (word_lanes)((float_lanes)magnitude + 0.5F) - 0x3f000000U;
+    word_lanes half = LANES_CHOOSE(LANES_ABOVE(magnitude, 0x387fffff), normal, subnormal);
+    half = LANES_CHOOSE(LANES_ABOVE(magnitude, 0x477fffff), 0x7c00U, half);
+    half |= LANES_ABOVE(magnitude, 0x7f800000) & 0x7fffU;
+    return pack_narrowed((float_pack){(float_lanes)(half | ((bits >> 16) & 0x8000U))});
+}
+
+KG_DEVICE float_pack pack_choose(uint32_t bits, float_pack chosen, float_pack other) {
+    word_lanes mask = LANES_ABOVE(bits & ((word_lanes){1, 2, 4, 8, 16, 32, 64, 128}), 0);
+    return (float_pack){
+        (float_lanes)LANES_CHOOSE(mask, (word_lanes)chosen.at, (word_lanes)other.at)};
+}
+
+#define pack_multiply_rn pack_multiply
+
+/* To nearest even. A NaN becomes all ones. */
+KG_DEVICE float_pack pack_round_bf16(float_pack pack) {
+    word_lanes bits = (word_lanes)pack.at;
+    word_lanes is_nan = (word_lanes)(pack.at != (float_lanes)bits);
+    word_lanes rounded = bits + 0x7fffU + ((bits >> 16) & 1U);
+    return (float_pack){(float_lanes)((rounded | is_nan) & 0xffff0000U)};
+}
+
+KG_DEVICE kg_vector pack_to_bf16(float_pack pack) {
+    return pack_narrowed((float_pack){(float_lanes)((word_lanes)pack_round_bf16(pack).at >> 16)});
 }
 
 /* The assumptions let UBSan report what a GPU would fault on. */
@@ -121,6 +208,7 @@ KG_DEVICE float_pack pack_operand(float value) {
 
 /* nvcc may merge a multiplication and an addition into an FMA. */
 PACK_OPERATION(pack_add, +)
+PACK_OPERATION(pack_subtract, -)
 PACK_OPERATION(pack_multiply, *)
 
 KG_DEVICE float_pack pack_splat(float value) {
@@ -142,33 +230,15 @@ KG_DEVICE float_pack pack_load(const void *data, kg_dtype dtype, int64_t index) 
         return pack_load_f32((const float *)data + index);
     }
     kg_vector vector = kg_load_vector((const uint16_t *)data + index);
-    if (dtype == KG_BF16) {
-        return pack_from_bf16(vector);
-    }
-    float values[PACK_SIZE];
-    KG_UNROLL
-    for (int i = 0; i < PACK_SIZE; i++) {
-        values[i] = kg_f16_to_float(vector.u16[i]);
-    }
-    float_pack pack;
-    memcpy(&pack, values, sizeof pack);
-    return pack;
+    return dtype == KG_BF16 ? pack_from_bf16(vector) : pack_from_f16(vector);
 }
 
 KG_DEVICE void pack_store(void *data, kg_dtype dtype, int64_t index, float_pack pack) {
     if (dtype == KG_F32) {
         pack_store_f32((float *)data + index, pack);
-    } else if (dtype == KG_BF16) {
-        kg_store_vector((uint16_t *)data + index, pack_to_bf16(pack));
     } else {
-        float values[PACK_SIZE];
-        memcpy(values, &pack, sizeof values);
-        kg_vector vector;
-        KG_UNROLL
-        for (int i = 0; i < PACK_SIZE; i++) {
-            vector.u16[i] = kg_float_to_f16(values[i]);
-        }
-        kg_store_vector((uint16_t *)data + index, vector);
+        kg_store_vector((uint16_t *)data + index,
+                        dtype == KG_BF16 ? pack_to_bf16(pack) : pack_to_f16(pack));
     }
 }
 

@@ -32,16 +32,12 @@ KG_KERNEL(patches_to_channels_last, to_channels_last_args) {
     }
 }
 
-/* The fused kernel. A block walks the depth in steps. While the tensor cores work on one stage of
- * shared memory, the next step's values are on their way into registers, and then go to the other
- * stage. A stage holds the block's rows of x and then its rows of the weight, all as BF16. */
+/* The fused kernel. A block walks the depth in steps, through a ring of stages in shared memory.
+ * While the tensor cores work on one, asynchronous copies fill the others. */
 
 /* The most that either layout needs. */
-#define MOST_X_PACKS 3
-#define MOST_WEIGHT_PACKS 6
-#define MOST_TILES_DOWN 4
-#define MOST_TILES_ACROSS 2
-#define SHARED_VECTORS 2560
+#define MOST_TILES_DOWN 2
+#define MOST_TILES_ACROSS 8
 
 /* The layout and `aligned` are constants once inlined. */
 typedef struct {
@@ -50,91 +46,68 @@ typedef struct {
     uint32_t thread, first_row, first_column;
 } block_place;
 
-/* One thread's share of a step. x stays FP32 here, because rounding it would wait for the load. */
-typedef struct {
-    float_pack x[MOST_X_PACKS];
-    kg_vector weight[MOST_WEIGHT_PACKS];
-} fetched_step;
-
 typedef struct {
     kg_tile_sum at[MOST_TILES_DOWN][MOST_TILES_ACROSS];
 } warp_sums;
 
-/* One more pack a row puts eight neighbouring rows in different banks. */
-KG_DEVICE uint32_t stage_stride(block_layout layout) {
-    return layout.step_depth + PACK_SIZE;
-}
-
-KG_DEVICE uint32_t packs_per_thread(block_layout layout, uint32_t rows) {
-    return rows * layout.step_depth / PACK_SIZE / block_threads(layout);
-}
-
-/* Where a thread's `i`th pack lies in a step of x or of the weight. */
+/* A block's rows of x or of the weight. */
 typedef struct {
-    uint32_t row, k;
-} pack_place;
+    const void *data;
+    uint32_t value_bytes, first_row, block_rows, all_rows;
+} operand_rows;
 
-KG_DEVICE pack_place place_of_pack(block_place block, uint32_t i) {
-    uint32_t value = (i * block_threads(block.layout) + block.thread) * PACK_SIZE;
-    pack_place place = {value / block.layout.step_depth, value % block.layout.step_depth};
-    return place;
-}
-
-/* Beyond the depth these two give zeros. Beyond the last row they repeat it, for sums that are
- * never stored. */
-
-KG_DEVICE float_pack fetch_x(patch_embed_fused_args args, uint32_t row, uint32_t k, bool aligned) {
-    uint32_t at = (row < args.rows ? row : args.rows - 1) * args.depth + k;
-    float_pack pack = {{0}};
-    if (aligned) {
-        return k < args.depth ? pack_load(args.x, KG_F32, at) : pack;
-    }
-    KG_UNROLL
-    for (uint32_t i = 0; i < PACK_SIZE; i++) {
-        pack.at[i] = k + i < args.depth ? args.x[at + i] : 0.0F;
-    }
-    return pack;
-}
-
-KG_DEVICE kg_vector fetch_weight(patch_embed_fused_args args, uint32_t row, uint32_t k,
-                                 bool aligned) {
-    uint32_t at = (row < args.columns ? row : args.columns - 1) * args.depth + k;
+/* For rows that are not whole vectors, which an asynchronous copy cannot take. */
+KG_DEVICE kg_vector gather_vector(operand_rows from, uint32_t at, uint32_t k, uint32_t depth) {
     kg_vector vector;
     KG_UNROLL
-    for (uint32_t i = 0; i < PACK_SIZE; i += 2) {
-        uint32_t low = !aligned && k + i < args.depth ? args.weight[at + i] : 0U;
-        uint32_t high = !aligned && k + i + 1 < args.depth ? args.weight[at + i + 1] : 0U;
-        vector.u32[i / 2] = low | high << 16;
+    for (uint32_t word = 0; word < 4; word++) {
+        const kg_bf16 *halves = (const kg_bf16 *)from.data + at;
+        if (from.value_bytes == sizeof(float)) {
+            vector.f32[word] = k + word < depth ? ((const float *)from.data)[at + word] : 0.0F;
+        } else {
+            size_t low = 2 * (size_t)word, high = low + 1;
+            vector.u32[word] = (k + low < depth ? halves[low] : 0U) |
+                               (uint32_t)(k + high < depth ? halves[high] : 0U) << 16;
+        }
     }
-    return aligned && k < args.depth ? kg_load_vector(args.weight + at) : vector;
+    return vector;
 }
 
-KG_DEVICE void fetch_step(fetched_step *step, patch_embed_fused_args args, block_place block,
-                          uint32_t k) {
+/* Beyond the depth it gives zeros. Beyond the last row it repeats that, for sums that are never
+ * stored. */
+KG_DEVICE void fetch_rows(char *stage, operand_rows from, block_place block, uint32_t first_k,
+                          uint32_t depth) {
+    uint32_t per_vector = (uint32_t)sizeof(kg_vector) / from.value_bytes;
+    uint32_t across = block.layout.step_depth / per_vector;
+    uint32_t down = block_threads(block.layout) / across;
+    uint32_t column = block.thread % across * per_vector, k = first_k + column;
+    bool inside = k < depth;
     KG_UNROLL
-    for (uint32_t i = 0; i < packs_per_thread(block.layout, block_rows(block.layout)); i++) {
-        pack_place at = place_of_pack(block, i);
-        step->x[i] = fetch_x(args, block.first_row + at.row, k + at.k, block.aligned);
-    }
-    KG_UNROLL
-    for (uint32_t i = 0; i < packs_per_thread(block.layout, block_columns(block.layout)); i++) {
-        pack_place at = place_of_pack(block, i);
-        step->weight[i] = fetch_weight(args, block.first_column + at.row, k + at.k, block.aligned);
+    for (uint32_t i = 0; i < from.block_rows / down; i++) {
+        uint32_t row = i * down + block.thread / across;
+        uint32_t source = from.first_row + row;
+        uint32_t at =
+            (source < from.all_rows ? source : from.all_rows - 1) * depth + (inside ? k : 0);
+        char *to = stage + (size_t)(row * stage_stride(block.layout) + column) * from.value_bytes;
+        if (block.aligned) {
+            kg_copy_ahead(to, (const char *)from.data + (size_t)at * from.value_bytes, inside);
+        } else {
+            kg_store_vector(to, gather_vector(from, at, k, depth));
+        }
     }
 }
 
-KG_DEVICE void fill_stage(kg_bf16 *stage, const fetched_step *step, block_place block) {
-    uint32_t stride = stage_stride(block.layout), rows = block_rows(block.layout);
-    KG_UNROLL
-    for (uint32_t i = 0; i < packs_per_thread(block.layout, rows); i++) {
-        pack_place at = place_of_pack(block, i);
-        kg_store_vector(stage + (at.row * stride + at.k), pack_to_bf16(step->x[i]));
+/* Past the last step it commits an empty group, so that every wait counts alike. */
+KG_DEVICE void fetch_step(char *stage, patch_embed_fused_args args, block_place block, uint32_t k) {
+    if (k < args.depth) {
+        operand_rows x = {args.x, sizeof(float), block.first_row, block_rows(block.layout),
+                          args.rows};
+        operand_rows weight = {args.weight, sizeof(kg_bf16), block.first_column,
+                               block_columns(block.layout), args.columns};
+        fetch_rows(stage, x, block, k, args.depth);
+        fetch_rows(stage + stage_weight_offset(block.layout), weight, block, k, args.depth);
     }
-    KG_UNROLL
-    for (uint32_t i = 0; i < packs_per_thread(block.layout, block_columns(block.layout)); i++) {
-        pack_place at = place_of_pack(block, i);
-        kg_store_vector(stage + ((rows + at.row) * stride + at.k), step->weight[i]);
-    }
+    kg_copies_commit();
 }
 
 /* Where one of this warp's tiles begins within the block. */
@@ -149,23 +122,24 @@ KG_DEVICE uint32_t tile_column(block_place block, uint32_t across) {
     return (warp % block.layout.warps_across * block.layout.tiles_across + across) * KG_TILE_SIZE;
 }
 
-KG_DEVICE void multiply_stage(warp_sums *sums, const kg_bf16 *stage, block_place block) {
+KG_DEVICE void multiply_stage(warp_sums *sums, const char *stage, block_place block) {
     uint32_t stride = stage_stride(block.layout);
+    const float *x = (const float *)stage;
+    const kg_bf16 *weight = (const kg_bf16 *)(stage + stage_weight_offset(block.layout));
     KG_UNROLL
     for (uint32_t k = 0; k < block.layout.step_depth; k += KG_TILE_SIZE) {
-        kg_tile_b weights[MOST_TILES_ACROSS];
-        KG_UNROLL
-        for (uint32_t across = 0; across < block.layout.tiles_across; across++) {
-            uint32_t row = block_rows(block.layout) + tile_column(block, across);
-            kg_tile_load_b(&weights[across], stage + (row * stride + k), stride);
-        }
+        kg_tile_a rows[MOST_TILES_DOWN];
         KG_UNROLL
         for (uint32_t down = 0; down < block.layout.tiles_down; down++) {
-            kg_tile_a x;
-            kg_tile_load_a(&x, stage + (tile_row(block, down) * stride + k), stride);
+            kg_tile_round_a(&rows[down], x + (tile_row(block, down) * stride + k), stride);
+        }
+        KG_UNROLL
+        for (uint32_t across = 0; across < block.layout.tiles_across; across++) {
+            kg_tile_b columns;
+            kg_tile_load_b(&columns, weight + (tile_column(block, across) * stride + k), stride);
             KG_UNROLL
-            for (uint32_t across = 0; across < block.layout.tiles_across; across++) {
-                kg_tile_multiply_add(&sums->at[down][across], &x, &weights[across]);
+            for (uint32_t down = 0; down < block.layout.tiles_down; down++) {
+                kg_tile_multiply_add(&sums->at[down][across], &rows[down], &columns);
             }
         }
     }
@@ -213,24 +187,35 @@ KG_DEVICE void store_sums(const warp_sums *sums, float *shared, patch_embed_fuse
     }
 }
 
-KG_DEVICE void multiply_block(patch_embed_fused_args args, kg_vector *shared, block_place block) {
+KG_DEVICE void await_oldest_stage(block_layout layout) {
+    if (layout.stages == LARGE_STAGES) {
+        kg_copies_wait(LARGE_STAGES - 2);
+        return;
+    }
+    kg_copies_wait(SMALL_STAGES - 2);
+}
+
+KG_DEVICE void multiply_block(patch_embed_fused_args args, char *shared, block_place block) {
     block_layout layout = block.layout;
+    uint32_t ahead = layout.stages - 1;
+    KG_UNROLL
+    for (uint32_t step = 0; step < ahead; step++) {
+        fetch_step(shared + step * stage_bytes(layout), args, block, step * layout.step_depth);
+    }
     warp_sums sums;
     KG_UNROLL
     for (uint32_t i = 0; i < layout.tiles_down * layout.tiles_across; i++) {
         kg_tile_zero(&sums.at[i / layout.tiles_across][i % layout.tiles_across]);
     }
-    size_t stage_values =
-        (block_rows(layout) + block_columns(layout)) * (size_t)stage_stride(layout);
-    fetched_step step;
-    fetch_step(&step, args, block, 0);
-    for (uint32_t k = 0, turn = 0; k < args.depth; k += layout.step_depth, turn ^= 1) {
-        kg_bf16 *stage = (kg_bf16 *)shared + turn * stage_values;
-        fill_stage(stage, &step, block);
-        /* One barrier a step is enough: whoever refills this stage has passed the next one. */
+    for (uint32_t k = 0, turn = 0, last_turn = ahead; k < args.depth; k += layout.step_depth) {
+        await_oldest_stage(layout);
+        /* One barrier says both that this stage is full and that the last one is free. */
         kg_sync_threads();
-        fetch_step(&step, args, block, k + layout.step_depth);
-        multiply_stage(&sums, stage, block);
+        fetch_step(shared + last_turn * stage_bytes(layout), args, block,
+                   k + ahead * layout.step_depth);
+        multiply_stage(&sums, shared + turn * stage_bytes(layout), block);
+        last_turn = turn;
+        turn = turn == ahead ? 0 : turn + 1;
     }
     kg_sync_threads();
     store_sums(&sums, (float *)shared, args, block);
@@ -238,12 +223,11 @@ KG_DEVICE void multiply_block(patch_embed_fused_args args, kg_vector *shared, bl
 
 #define FUSED_KERNEL(name, blocks, is_aligned)                                                     \
     KG_SYNC_KERNEL(name, patch_embed_fused_args) {                                                 \
-        KG_SHARED(kg_vector, shared, SHARED_VECTORS);                                              \
         const block_layout layout = blocks;                                                        \
         const block_place block = {layout, is_aligned, threadIdx.x,                                \
                                    blockIdx.y * block_rows(layout),                                \
                                    blockIdx.x * block_columns(layout)};                            \
-        multiply_block(args, shared, block);                                                       \
+        multiply_block(args, (char *)kg_dynamic_shared(), block);                                  \
     }
 
 FUSED_KERNEL(patch_embed_fused, SMALL_BLOCKS, true)

@@ -33,15 +33,19 @@ typedef struct {
 typedef struct {
     uint32_t warps_down, warps_across;
     uint32_t tiles_down, tiles_across; /* 16 x 16 tiles in each warp */
-    uint32_t step_depth;               /* how much of the depth is in shared memory at a time */
+    uint32_t step_depth;               /* how much of the depth a stage of shared memory holds */
+    uint32_t stages;
 } block_layout;
 
 /* 32 x 64, so that a few hundred rows fill a GPU. Deep steps make up for having few warps. */
 #define SMALL_BLOCKS                                                                               \
-    { 2, 2, 1, 2, 96 }
-/* 128 x 128, which reads each operand less often. */
+    { 2, 2, 1, 2, 64, SMALL_STAGES }
+#define SMALL_STAGES 4
+/* 128 x 128, which reads each operand less often. A warp spans the block, so that each value of x
+ * is rounded once. */
 #define LARGE_BLOCKS                                                                               \
-    { 2, 4, 4, 2, 32 }
+    { 4, 1, 2, 8, 32, LARGE_STAGES }
+#define LARGE_STAGES 3
 
 KG_INLINE uint32_t block_rows(block_layout layout) {
     return layout.warps_down * layout.tiles_down * 16;
@@ -53,6 +57,21 @@ KG_INLINE uint32_t block_columns(block_layout layout) {
 
 KG_INLINE uint32_t block_threads(block_layout layout) {
     return layout.warps_down * layout.warps_across * 32;
+}
+
+/* In values. Eight more a row put the rows that are read together in different banks. */
+KG_INLINE uint32_t stage_stride(block_layout layout) {
+    return layout.step_depth + 8;
+}
+
+/* A stage holds the block's rows of x in FP32, and then its rows of the weight. */
+KG_INLINE size_t stage_weight_offset(block_layout layout) {
+    return sizeof(float) * block_rows(layout) * stage_stride(layout);
+}
+
+KG_INLINE size_t stage_bytes(block_layout layout) {
+    return stage_weight_offset(layout) +
+           sizeof(kg_bf16) * block_columns(layout) * stage_stride(layout);
 }
 
 KG_DECLARE_KERNEL(vol2col_kernel, vol2col_args);

@@ -97,49 +97,117 @@ KG_KERNEL(rotate_heads, rotate_heads_args) {
     }
 }
 
-KG_DEVICE void rotate_by_position(position_ids_fused_args args, uint32_t row, uint32_t column,
-                                  int width) {
+/* One head of q or k. */
+typedef struct {
+    const char *in;
+    char *out;
+    uint32_t token;
+} head_row;
+
+KG_DEVICE head_row head_at(position_ids_fused_args args, uint32_t row, kg_dtype dtype) {
     uint32_t token = quotient_by(row, args.all_heads);
     uint32_t head = row - token * args.all_heads.value;
     bool is_q = head < args.q_heads;
     uint32_t k_heads = args.all_heads.value - args.q_heads;
-    uint32_t own_row = is_q ? token * args.q_heads + head : token * k_heads + head - args.q_heads;
-    int64_t at = (int64_t)own_row * args.columns + column;
-    const void *in = is_q ? args.q : args.k;
-    void *out = is_q ? args.q_out : args.k_out;
-    if (column >= 2 * args.half) {
-        copy_values(out, at, in, at, args.dtype, width);
-        return;
-    }
-    bool first_half = column < args.half;
-    float_pack values = load_values(in, args.dtype, at, width);
-    float_pack partners =
-        load_values(in, args.dtype, first_half ? at + args.half : at - args.half, width);
-    /* The tables' three rows for this token are shared by all its heads, so they stay in cache. */
-    uint32_t time = (uint32_t)args.positions[token] * args.half;
-    uint32_t down = (uint32_t)args.positions[args.tokens + token] * args.half;
-    uint32_t across = (uint32_t)args.positions[2 * args.tokens + token] * args.half;
-    uint32_t first_angle = first_half ? column : column - args.half;
+    size_t own_row = is_q ? token * args.q_heads + head : token * k_heads + head - args.q_heads;
+    size_t offset = own_row * args.columns * kg_dtype_bytes(dtype);
+    head_row found = {(const char *)(is_q ? args.q : args.k) + offset,
+                      (char *)(is_q ? args.q_out : args.k_out) + offset, token};
+    return found;
+}
+
+KG_DEVICE uint32_t table_row(position_ids_fused_args args, uint32_t axis, uint32_t token) {
+    return (uint32_t)args.positions[axis * args.tokens + token] * args.half;
+}
+
+/* Bit i says whether column `first` + i follows that axis, height or width. */
+KG_DEVICE uint32_t columns_of_axis(uint32_t first, uint32_t axis, uint32_t section) {
+    uint32_t reach = 3 * section > first ? 3 * section - first : 0;
+    uint32_t every_third = 0x249U << axis >> first % 3;
+    return reach < PACK_SIZE ? every_third & ((1U << reach) - 1) : every_third;
+}
+
+/* A token's three rows of a table are shared by all its heads, so they stay in cache. */
+KG_DEVICE float_pack angles_of(const float *table, const uint32_t *rows, uint32_t of_height,
+                               uint32_t of_width) {
+    float_pack pack = pack_load_f32(table + rows[0]);
+    pack = pack_choose(of_height, pack_load_f32(table + rows[1]), pack);
+    return pack_choose(of_width, pack_load_f32(table + rows[2]), pack);
+}
+
+/* How many vectors of the unrotated rest a thread has in flight with its pair of packs. */
+#define CARRIED_VECTORS 6
+
+/* A thread rotates one pack of each half, and copies its share of the rest. So a warp takes one
+ * path, and every load of the head is on its way before the tables' loads wait for the positions.
+ */
+KG_DEVICE void rotate_by_position(position_ids_fused_args args, uint32_t row, uint32_t column,
+                                  kg_dtype dtype) {
+    head_row head = head_at(args, row, dtype);
+    uint32_t rows[3];
     KG_UNROLL
-    for (int i = 0; i < width; i++) {
-        uint32_t angle = first_angle + (uint32_t)i;
-        uint32_t axis = axis_of_column(angle, args.sections[1], args.sections[2]);
-        uint32_t entry = (axis == 0 ? time : axis == 1 ? down : across) + angle;
-        values.at[i] = rotated(values.at[i], partners.at[i], args.cos_table[entry],
-                               args.sin_table[entry], first_half);
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        rows[axis] = table_row(args, axis, head.token) + column;
     }
-    store_values(out, args.dtype, at, width, values);
+    float_pack first = pack_load(head.in, dtype, column);
+    float_pack second = pack_load(head.in, dtype, column + args.half);
+    size_t end = args.columns * kg_dtype_bytes(dtype);
+    size_t stride = args.half / PACK_SIZE * sizeof(kg_vector);
+    size_t rest = kg_dtype_bytes(dtype) * 2 * args.half + column / PACK_SIZE * sizeof(kg_vector);
+    kg_vector carried[CARRIED_VECTORS];
+    KG_UNROLL
+    for (size_t i = 0; i < CARRIED_VECTORS; i++) {
+        size_t at = rest + i * stride;
+        carried[i] = kg_load_vector(head.in + (at < end ? at : 0));
+    }
+
+    uint32_t of_height = columns_of_axis(column, 1, args.sections[1]);
+    uint32_t of_width = columns_of_axis(column, 2, args.sections[2]);
+    float_pack cosine = angles_of(args.cos_table, rows, of_height, of_width);
+    float_pack sine = angles_of(args.sin_table, rows, of_height, of_width);
+    pack_store(head.out, dtype, column,
+               pack_subtract(pack_multiply_rn(first, cosine), pack_multiply_rn(second, sine)));
+    pack_store(head.out, dtype, column + args.half,
+               pack_add(pack_multiply_rn(second, cosine), pack_multiply_rn(first, sine)));
+    KG_UNROLL
+    for (size_t i = 0; i < CARRIED_VECTORS; i++) {
+        if (rest + i * stride < end) {
+            kg_store_vector(head.out + (rest + i * stride), carried[i]);
+        }
+    }
+    for (size_t at = rest + CARRIED_VECTORS * stride; at < end; at += stride) {
+        kg_store_vector(head.out + at, kg_load_vector(head.in + at));
+    }
 }
 
 KG_KERNEL(position_ids_fused, position_ids_fused_args) {
-    uint32_t row = MATRIX_ROW;
-    uint32_t column = MATRIX_COLUMN * args.width;
+    uint32_t row = MATRIX_ROW, column = MATRIX_COLUMN * PACK_SIZE;
+    if (row >= args.tokens * args.all_heads.value || column >= args.half) {
+        return;
+    }
+    if (args.dtype == KG_F32) {
+        rotate_by_position(args, row, column, KG_F32);
+    } else {
+        rotate_by_position(args, row, column, KG_F16);
+    }
+}
+
+KG_KERNEL(position_ids_fused_unaligned, position_ids_fused_args) {
+    uint32_t row = MATRIX_ROW, column = MATRIX_COLUMN;
     if (row >= args.tokens * args.all_heads.value || column >= args.columns) {
         return;
     }
-    if (args.width == PACK_SIZE) {
-        rotate_by_position(args, row, column, PACK_SIZE);
-    } else {
-        rotate_by_position(args, row, column, 1);
+    head_row head = head_at(args, row, args.dtype);
+    if (column >= 2 * args.half) {
+        copy_values(head.out, column, head.in, column, args.dtype, 1);
+        return;
     }
+    bool first_half = column < args.half;
+    uint32_t angle = first_half ? column : column - args.half;
+    uint32_t axis = axis_of_column(angle, args.sections[1], args.sections[2]);
+    uint32_t entry = table_row(args, axis, head.token) + angle;
+    float partner = kg_load_float(head.in, args.dtype, first_half ? column + args.half : angle);
+    kg_store_float(head.out, args.dtype, column,
+                   rotated(kg_load_float(head.in, args.dtype, column), partner,
+                           args.cos_table[entry], args.sin_table[entry], first_half));
 }

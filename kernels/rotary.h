@@ -36,14 +36,14 @@ typedef struct {
 } rotate_heads_args;
 
 /* On q and k as they lie, [tokens, heads, columns], straight from positions[3, tokens] and the
- * tables. A token's rows are its q heads and then its k heads. */
+ * tables. A token's rows are its q heads and then its k heads. The type is KG_F32 or KG_F16. */
 typedef struct {
     void *q_out, *k_out;
     const void *q, *k;
     const int64_t *positions;
     const float *cos_table, *sin_table;
     kg_dtype dtype;
-    uint32_t tokens, q_heads, columns, width, half;
+    uint32_t tokens, q_heads, columns, half;
     uint32_t sections[3];
     divisor all_heads;
 } position_ids_fused_args;
@@ -58,6 +58,9 @@ KG_INLINE uint32_t axis_of_column(uint32_t column, uint32_t height_section,
 KG_DECLARE_KERNEL(select_columns, select_columns_args);
 KG_DECLARE_KERNEL(swap_middle_axes, swap_middle_axes_args);
 KG_DECLARE_KERNEL(rotate_heads, rotate_heads_args);
+/* The first has a thread for each pack of `half`; it and `columns` must be whole packs. The second
+ * has one for each column. */
 KG_DECLARE_KERNEL(position_ids_fused, position_ids_fused_args);
+KG_DECLARE_KERNEL(position_ids_fused_unaligned, position_ids_fused_args);
 
 #endif

@@ -55,6 +55,23 @@ KG_DEVICE uint32_t kg_shuffle_xor_bits(uint32_t value, int lane_mask) {
     return __shfl_xor_sync(0xffffffffU, value, lane_mask);
 }
 
+/* Starts to copy 16 aligned bytes from device to shared memory, or to zero them unless `real`. A
+ * thread's copies form a group at each kg_copies_commit(). */
+KG_DEVICE void kg_copy_ahead(void *shared, const void *from, bool real) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+                 :
+                 : "r"((uint32_t)__cvta_generic_to_shared(shared)), "l"(from), "r"(real ? 16 : 0)
+                 : "memory");
+}
+
+KG_DEVICE void kg_copies_commit(void) {
+    asm volatile("cp.async.commit_group;" : : : "memory");
+}
+
+/* Waits for all of this thread's groups but the newest `pending`, a constant. Other threads see the
+ * bytes after the next barrier. */
+#define kg_copies_wait(pending) asm volatile("cp.async.wait_group %0;" : : "n"(pending) : "memory")
+
 #define kg_add_rn __fadd_rn
 #define kg_sub_rn __fsub_rn
 #define kg_mul_rn __fmul_rn
@@ -122,6 +139,23 @@ uint32_t kg_shuffle_xor_bits(uint32_t value, int lane_mask);
 /* For emulating warp-wide instructions: this thread's lane, and failing the launch. */
 int kg_lane(void);
 void kg_kernel_fault(const char *why);
+
+/* The strict device holds each of these copies back until its wait. The answer never changes for a
+ * thread, so the compiler can ask once. */
+__attribute__((const)) bool kg_is_strict(void);
+void kg_copy_hold(void *shared, const void *from);
+void kg_copies_commit(void);
+void kg_copies_wait(unsigned pending);
+
+KG_DEVICE void kg_copy_ahead(void *shared, const void *from, bool real) {
+    static const _Alignas(16) unsigned char zeros[16] = {0};
+    from = real ? from : zeros;
+    if (kg_is_strict()) {
+        kg_copy_hold(shared, from);
+    } else {
+        memcpy(shared, from, sizeof zeros);
+    }
+}
 
 /* Operations that are never merged into an FMA. The C build passes -ffp-contract=off. */
 #define kg_add_rn(a, b) ((float)(a) + (float)(b))

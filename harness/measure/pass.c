@@ -1,5 +1,6 @@
 #include "measure/pass.h"
 
+#include "sweep.h"
 #include <stdio.h>
 
 bool pass_includes(const case_report *report, size_t variant) {
@@ -114,14 +115,17 @@ status pass_measure(void *request, failure *why) {
     return outcome;
 }
 
-/* Writing twice the cache's size evicts all else. The buffer stays outside the arena's figures. */
+/* Reading twice the cache's size evicts all else, and leaves no dirty line whose write-back the
+ * next kernel would pay for. The buffer stays outside the arena's figures. */
 static void empty_cache(kg_case *c, void **scratch) {
     const open_device *device = c->device;
     size_t bytes = 2 * (size_t)device->info.cache_bytes;
     if (kg_ok(c) && !*scratch) {
         c->outcome = device->backend->allocate(device->context, bytes, false, scratch, &c->why);
+        kg_memset(c, *scratch, 0, bytes);
     }
-    kg_memset(c, *scratch, 0, bytes);
+    int64_t vectors = (int64_t)bytes / 16;
+    sweep_cache(c, kg_grid_for(vectors), (sweep_args){*scratch, vectors});
     kg_wait(c);
 }
 

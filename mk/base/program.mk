@@ -53,3 +53,4 @@ $(PROGRAM): $(call objects_of,harness/cli/main.c $(SOURCES) $(KERNEL_SOURCES)) h
 	@mkdir -p $(@D)
 	$(Q)$(LINK) -Wl,--dynamic-list=harness/exports.list $(filter %.o,$^) $(LIBRARIES) -o $@
 $(BUILD)/obj/harness/device/cpu/%.o: FILE_FLAGS = $(KERNEL_CFLAGS)
+$(BUILD)/obj/harness/device/cpu/tile.c.o: FILE_FLAGS = $(KERNEL_CFLAGS) -ffp-contract=fast

@@ -1,4 +1,4 @@
-/* One kernel on tensor cores. It rounds x on the way into shared memory, so no BF16 copy of x is
+/* One kernel on tensor cores. It rounds x on the way out of shared memory, so no BF16 copy of x is
  * ever stored. */
 #include "grids.h"
 #include "patch_embed_suite.h"
@@ -11,6 +11,7 @@ static kg_grid grid_for(const patch_embed_state *p, block_layout layout) {
         .blocks = {(unsigned)divide_up(p->embed_dim, block_columns(layout)),
                    (unsigned)divide_up(p->patches, block_rows(layout)), 1},
         .threads = {block_threads(layout), 1, 1},
+        .shared_bytes = layout.stages * stage_bytes(layout),
     };
 }
 

@@ -18,7 +18,6 @@ void position_ids_run_fused(kg_case *c, void *state) {
         .tokens = (uint32_t)tokens,
         .q_heads = (uint32_t)p->heads[QUERY],
         .columns = (uint32_t)p->head_dim,
-        .width = (p->head_dim | p->half) % PACK_SIZE == 0 ? PACK_SIZE : 1,
         .half = (uint32_t)p->half,
         .sections = {(uint32_t)p->sections[0], (uint32_t)p->sections[1], (uint32_t)p->sections[2]},
         .all_heads = divisor_of(all_heads),
@@ -31,7 +30,11 @@ void position_ids_run_fused(kg_case *c, void *state) {
         args.k = p->inputs[KEY][layer];
         args.q_out = rotated[QUERY][layer] = kg_alloc(c, tokens * p->heads[QUERY], head_bytes);
         args.k_out = rotated[KEY][layer] = kg_alloc(c, tokens * p->heads[KEY], head_bytes);
-        position_ids_fused(c, grid_for_matrix(tokens * all_heads, args.columns / args.width), args);
+        if ((p->head_dim | p->half) % PACK_SIZE == 0) {
+            position_ids_fused(c, grid_for_matrix(tokens * all_heads, p->half / PACK_SIZE), args);
+        } else {
+            position_ids_fused_unaligned(c, grid_for_matrix(tokens * all_heads, p->head_dim), args);
+        }
         kg_node_end(c);
     }
     for (int projection = 0; projection < PROJECTIONS; projection++) {

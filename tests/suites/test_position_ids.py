@@ -49,6 +49,18 @@ def test_random_shapes(kgate, seed):
     assert ("fused", "q", "the reference") in verified(kgate, "position-ids", *shape)
 
 
+@pytest.mark.parametrize("dtype", ["fp16", "fp32"])
+@pytest.mark.parametrize(
+    ("rotary_dim", "head_dim", "sections"),
+    [(16, 16, [8, 0, 0]), (16, 128, [2, 5, 1]), (48, 56, [1, 4, 7]), (64, 256, [11, 11, 10])],
+)
+def test_whole_packs_with_any_unrotated_rest(kgate, dtype, rotary_dim, head_dim, sections):
+    shape = settings(
+        layers=1, dtype=dtype, rotary_dim=rotary_dim, head_dim=head_dim, sections=sections
+    )
+    assert ("fused", "k", "the reference") in verified(kgate, "position-ids", *shape)
+
+
 @pytest.mark.parametrize("position", [-1, 10**12])
 def test_a_position_outside_the_tables_is_refused(kgate, position):
     altered = TensorFile("position-ids/decode")

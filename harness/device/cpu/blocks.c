@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "device/cpu/held_copies.h"
 #include "device/cpu/sanitizer.h"
 #include "kgate_kernel.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     unsigned shuffles;
     /* Two slots, so that a lane may offer its next value while others still read its last. */
     uint32_t offered[2];
+    held_copies copies;
 } fiber;
 
 struct block_runner {
@@ -58,6 +60,9 @@ void block_runner_destroy(block_runner *runner) {
     if (runner && runner->stacks) {
         SANITIZER_ALLOW(runner->stacks, ALL_STACKS_BYTES);
         munmap(runner->stacks, ALL_STACKS_BYTES);
+    }
+    for (size_t i = 0; runner && i < MOST_THREADS; i++) {
+        ARRAY_FREE(&runner->fibers[i].copies.waiting);
     }
     free(runner);
 }
@@ -152,6 +157,7 @@ static void run_fibers(block_runner *runner) {
     for (unsigned thread = 0; thread < runner->threads; thread++) {
         runner->fibers[thread].state = THREAD_READY;
         runner->fibers[thread].shuffles = 0;
+        runner->fibers[thread].copies.waiting.count = 0;
     }
     unsigned warps = (runner->threads + KG_WARP_SIZE - 1) / KG_WARP_SIZE;
     for (bool waiting = true; waiting;) {
@@ -200,6 +206,29 @@ static bool on_fiber(void) {
 
 int kg_lane(void) {
     return on_fiber() ? (int)((active->running - active->fibers) % KG_WARP_SIZE) : 0;
+}
+
+bool kg_is_strict(void) {
+    return active->job->disorder != 0;
+}
+
+void kg_copy_hold(void *shared, const void *from) {
+    const char *fault = on_fiber() ? copies_hold(&active->running->copies, shared, from) : NULL;
+    if (fault) {
+        kg_kernel_fault(fault);
+    }
+}
+
+void kg_copies_commit(void) {
+    if (on_fiber()) {
+        active->running->copies.groups++;
+    }
+}
+
+void kg_copies_wait(unsigned pending) {
+    if (on_fiber()) {
+        copies_release(&active->running->copies, pending);
+    }
 }
 
 void kg_kernel_fault(const char *why) {

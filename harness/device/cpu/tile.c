@@ -1,12 +1,23 @@
-/* Tensor-core tiles on the CPU. The lanes of a warp meet at each load and store to check wmma's
- * rules, and lane 0 does the arithmetic. */
+/* Tensor-core tiles on the CPU. Lane 0 does the arithmetic. On the strict device the lanes of a
+ * warp also meet at each load and store, to check that they agree. */
 #include "kgate_tile.h"
+
+#include "packs.h"
+
+#undef kg_tile_load_a
+#undef kg_tile_round_a
+#undef kg_tile_load_b
+#undef kg_tile_multiply_add
 
 enum { ADDRESS_ALIGNMENT = 32, STRIDE_ALIGNMENT = 16 };
 
+bool kg_tile_concerns_lane(void) {
+    return kg_is_strict() || kg_lane() == 0;
+}
+
 /* Each lane compares with the next, so a lane that differs or is missing is found by another. */
 static bool warp_agrees(uint32_t value) {
-    return kg_shuffle_bits(value, (kg_lane() + 1) % KG_WARP_SIZE) == value;
+    return !kg_is_strict() || kg_shuffle_bits(value, (kg_lane() + 1) % KG_WARP_SIZE) == value;
 }
 
 /* True for the lane that should go on to touch memory. */
@@ -28,6 +39,9 @@ static bool may_access(const void *address, size_t stride_bytes) {
     return kg_lane() == 0;
 }
 
+/* Eight values of a tile, which is only as aligned as floats. */
+typedef uint32_t half_row __attribute__((vector_size(32), aligned(4), may_alias));
+
 void kg_tile_zero(kg_tile_sum *sum) {
     sum->products = 0;
     if (kg_lane() == 0) {
@@ -35,39 +49,113 @@ void kg_tile_zero(kg_tile_sum *sum) {
     }
 }
 
-void kg_tile_load_a(kg_tile_a *a, const kg_bf16 *address, unsigned stride) {
-    if (!may_access(address, stride * sizeof *address)) {
-        return;
-    }
+KG_CPU_TUNED static void load_rows(kg_tile_a *a, const void *address, kg_dtype dtype,
+                                   size_t stride) {
     for (size_t m = 0; m < KG_TILE_SIZE; m++) {
-        for (size_t k = 0; k < KG_TILE_SIZE; k++) {
-            a->opaque[m][k] = kg_bf16_to_float(address[m * stride + k]);
+        for (size_t k = 0; k < KG_TILE_SIZE; k += PACK_SIZE) {
+            float_pack pack =
+                dtype == KG_F32
+                    ? pack_round_bf16(pack_load_f32((const float *)address + m * stride + k))
+                    : pack_load_bf16((const kg_bf16 *)address + m * stride + k, PACK_SIZE);
+            *(half_row *)&a->opaque[m][k] = (half_row)pack.at;
+        }
+    }
+}
+
+void kg_tile_load_a(kg_tile_a *a, const kg_bf16 *address, unsigned stride) {
+    if (may_access(address, stride * sizeof *address)) {
+        load_rows(a, address, KG_BF16, stride);
+    }
+}
+
+void kg_tile_round_a(kg_tile_a *a, const float *address, unsigned stride) {
+    if (may_access(address, stride * sizeof *address)) {
+        load_rows(a, address, KG_F32, stride);
+    }
+}
+
+/* Eight rows of eight words change places with their columns, in three rounds of the shuffles that
+ * AVX2 has. */
+KG_INLINE void transpose_words(half_row rows[8]) {
+    half_row pairs[8];
+    half_row fours[8];
+    for (size_t i = 0; i < 8; i += 2) {
+        pairs[i] = __builtin_shufflevector(rows[i], rows[i + 1], 0, 8, 1, 9, 4, 12, 5, 13);
+        pairs[i + 1] = __builtin_shufflevector(rows[i], rows[i + 1], 2, 10, 3, 11, 6, 14, 7, 15);
+    }
+    for (size_t i = 0; i < 4; i++) {
+        size_t from = i / 2 * 4 + i % 2;
+        fours[2 * i] =
+            __builtin_shufflevector(pairs[from], pairs[from + 2], 0, 1, 8, 9, 4, 5, 12, 13);
+        fours[2 * i + 1] =
+            __builtin_shufflevector(pairs[from], pairs[from + 2], 2, 3, 10, 11, 6, 7, 14, 15);
+    }
+    for (size_t i = 0; i < 4; i++) {
+        rows[i] = __builtin_shufflevector(fours[i], fours[i + 4], 0, 1, 2, 3, 8, 9, 10, 11);
+        rows[i + 4] = __builtin_shufflevector(fours[i], fours[i + 4], 4, 5, 6, 7, 12, 13, 14, 15);
+    }
+}
+
+/* A word holds two steps of the depth, so turning words round does half the work. */
+KG_CPU_TUNED static void load_columns(kg_tile_b *b, const kg_bf16 *address, size_t stride) {
+    for (size_t n = 0; n < KG_TILE_SIZE; n += PACK_SIZE) {
+        half_row words[PACK_SIZE];
+        for (size_t i = 0; i < PACK_SIZE; i++) {
+            words[i] = *(const half_row *)(address + (n + i) * stride);
+        }
+        transpose_words(words);
+        for (size_t i = 0; i < PACK_SIZE; i++) {
+            *(half_row *)&b->opaque[2 * i][n] = words[i] << 16;
+            *(half_row *)&b->opaque[2 * i + 1][n] = words[i] & 0xffff0000U;
         }
     }
 }
 
 void kg_tile_load_b(kg_tile_b *b, const kg_bf16 *address, unsigned stride) {
-    if (!may_access(address, stride * sizeof *address)) {
-        return;
-    }
-    for (size_t n = 0; n < KG_TILE_SIZE; n++) {
-        for (size_t k = 0; k < KG_TILE_SIZE; k++) {
-            b->opaque[k][n] = kg_bf16_to_float(address[n * stride + k]);
-        }
+    if (may_access(address, stride * sizeof *address)) {
+        load_columns(b, address, stride);
     }
 }
 
-KG_CPU_TUNED static void multiply_add(kg_tile_sum *restrict sum, const kg_tile_a *restrict a,
-                                      const kg_tile_b *restrict b) {
-    for (int m = 0; m < KG_TILE_SIZE; m++) {
-        for (int n = 0; n < KG_TILE_SIZE; n++) {
-            float total = sum->opaque[m][n];
-            for (int k = 0; k < KG_TILE_SIZE; k++) {
-                total += a->opaque[m][k] * b->opaque[k][n];
-            }
-            sum->opaque[m][n] = total;
-        }
+/* Keeps eight vectors of sums in registers. Products of BF16 values are exact, so this file is
+ * built with FMAs and still gives the same bits on every machine. */
+#define DEFINE_MULTIPLY_ADD(name, width)                                                           \
+    static void name(kg_tile_sum *sum, const kg_tile_a *a, const kg_tile_b *b) {                   \
+        typedef float lanes __attribute__((vector_size(4 * (width)), aligned(4), may_alias));      \
+        enum { HELD = 8, ACROSS = KG_TILE_SIZE / (width) };                                        \
+        for (size_t first = 0; first < KG_TILE_SIZE; first += HELD / ACROSS) {                     \
+            lanes *stored = (lanes *)sum->opaque[first];                                           \
+            lanes held[HELD];                                                                      \
+            _Pragma("GCC unroll 8") for (size_t i = 0; i < HELD; i++) {                            \
+                held[i] = stored[i];                                                               \
+            }                                                                                      \
+            _Pragma("GCC unroll 1") for (size_t k = 0; k < KG_TILE_SIZE; k++) {                    \
+                const lanes *row = (const lanes *)b->opaque[k];                                    \
+                _Pragma("GCC unroll 8") for (size_t i = 0; i < HELD; i++) {                        \
+                    held[i] += a->opaque[first + i / ACROSS][k] * row[i % ACROSS];                 \
+                }                                                                                  \
+            }                                                                                      \
+            _Pragma("GCC unroll 8") for (size_t i = 0; i < HELD; i++) {                            \
+                stored[i] = held[i];                                                               \
+            }                                                                                      \
+        }                                                                                          \
     }
+
+DEFINE_MULTIPLY_ADD(multiply_add_by_4, 4)
+#ifdef __x86_64__
+__attribute__((target("avx2,fma"))) DEFINE_MULTIPLY_ADD(multiply_add_by_8, 8)
+    __attribute__((target("avx512f"))) DEFINE_MULTIPLY_ADD(multiply_add_by_16, 16)
+#endif
+
+        static void multiply_add(kg_tile_sum *sum, const kg_tile_a *a, const kg_tile_b *b) {
+#ifdef __x86_64__
+    /* The strict device runs the plainest code, so that the tests reach it on any machine. */
+    if (!kg_is_strict() && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+        (__builtin_cpu_supports("avx512f") ? multiply_add_by_16 : multiply_add_by_8)(sum, a, b);
+        return;
+    }
+#endif
+    multiply_add_by_4(sum, a, b);
 }
 
 void kg_tile_multiply_add(kg_tile_sum *sum, const kg_tile_a *a, const kg_tile_b *b) {
