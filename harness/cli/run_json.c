@@ -2,6 +2,7 @@
 
 #include "base/demangle.h"
 #include "base/timestamp.h"
+#include "cli/terminal.h"
 
 json_t *cli_device_json(const char *kind, const char *name) {
     return json_pack("{so so}", "kind", json_from_string(kind), "name", json_from_string(name));
@@ -237,21 +238,44 @@ static void put_subjects(json_t *object, const run_record *run) {
     json_put(object, "guesses", guesses);
 }
 
-json_t *cli_run_json(const run_record *run, run_json_view view) {
+/* Prints and releases a value, less its last `dropped` bytes, with `margin` before each line. */
+static bool print_indented(json_t *value, const char *margin, size_t dropped) {
+    char *dumped = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    json_decref(value);
+    if (!dumped) {
+        return false;
+    }
+    dumped[strlen(dumped) - dropped] = '\0';
+    for (char *rest = dumped; rest;) {
+        fputs(margin, stdout);
+        fputs(strsep(&rest, "\n"), stdout);
+        fputs(rest ? "\n" : "", stdout);
+    }
+    free(dumped);
+    return true;
+}
+
+/* One result at a time: as one tree, many ranges would take gigabytes. */
+status cli_print_run_json(const run_record *run, run_json_view view, failure *why) {
+    terminal_progress_end();
     json_t *object = cli_run_heading_json(run);
     json_put(object, "tags", pairs_json(&run->tags));
     json_put(object, "settings", pairs_json(&run->settings));
     json_put(object, "environment", pairs_json(&run->environment));
     json_put(object, "warnings", cli_strings_json(&run->warnings));
     put_subjects(object, run);
-    json_t *results = json_array();
-    for (size_t i = 0; i < run->results.count; i++) {
+    json_put(object, "results", json_array());
+    bool fits = print_indented(object, "", strlen("]\n}"));
+    const char *separator = "\n";
+    for (size_t i = 0; fits && i < run->results.count; i++) {
         if (!view.match || glob_match_levels(view.match, run->results.items[i].name)) {
-            json_array_append_new(results, result_json(&run->results.items[i], view));
+            fputs(separator, stdout);
+            fits = print_indented(result_json(&run->results.items[i], view), "    ", 0);
+            separator = ",\n";
         }
     }
-    json_put(object, "results", results);
-    return object;
+    fputs(fits ? "\n  ]\n}\n" : "", stdout);
+    return fits ? STATUS_OK : FAIL_MEMORY(why);
 }
 
 json_t *cli_row_json(const work_row *row, work_grouping by) {

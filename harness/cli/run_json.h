@@ -11,7 +11,7 @@ typedef struct {
     const char *match; /* optional: only these results, as for glob_match_levels() */
 } run_json_view;
 
-json_t *cli_run_json(const run_record *run, run_json_view view);
+status cli_print_run_json(const run_record *run, run_json_view view, failure *why);
 /* The keys of a run that need none of its rows: its id, commit, device and so on. */
 json_t *cli_summary_json(const run_summary *run);
 /* Those keys of a loaded run. */

@@ -145,7 +145,7 @@ static status print_outline(const run_record *run, const run_subject *subject,
     }
     print_guesses(run, subject->name);
     if (ranks < outline->ranks) {
-        terminal_line(TONE_FAINT, "Of %s ranks, those are listed that first have other counts.",
+        terminal_line(TONE_FAINT, "Of %s ranks, a few that differ are listed.",
                       units_count((double)outline->ranks).string);
     }
     if (outline->hidden > 0 && subject->kind != SUBJECT_SUITE) {

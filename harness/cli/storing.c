@@ -139,7 +139,7 @@ status cli_store_run(const cli_args *args, run_record *run, failure *why) {
 
 status cli_print_run(const cli_args *args, const run_record *run, failure *why) {
     if (cli_flag(args, "json")) {
-        return terminal_json(cli_run_json(run, (run_json_view){0}), why);
+        return cli_print_run_json(run, (run_json_view){0}, why);
     }
     return cli_print_run_text(run, (run_text_view){0}, why);
 }

@@ -37,7 +37,7 @@ const metric_info metric_table[METRIC_COUNT + 1] = {
     [METRIC_SYNC_OPS] = {"sync_ops", "syncing ops", UNIT_COUNT, GATED, .meaning = "Operators that read a value, as `item`, `nonzero`, `unique` and `equal`"},
     [METRIC_UNKNOWN_READS] = {"unknown_reads", "unknown reads", UNIT_COUNT, GATED, .meaning = "Dry runs: reads of values that were not computed"},
     [METRIC_SLOW_CONV_FALLBACKS] = {"slow_conv_fallbacks", "slow-conv fallbacks", UNIT_COUNT,
-                                    GATED, .meaning = "`im2col`, `col2im`, 3-D and `naive_conv` kernels of convolutions; on a CPU, `slow_conv` operators"},
+                                    GATED, .meaning = "Convolutions' `im2col`-like and `naive_conv` kernels; on a CPU, `slow_conv` operators"},
     [METRIC_LAYOUT_TRANSPOSES] = {"layout_transposes", "layout transposes", UNIT_COUNT, GATED, .meaning = "cuDNN's and MIOpen's NCHW–NHWC conversions"},
     [METRIC_CHANNELS_FIRST_CONVS] = {"channels_first_convs", "channels-first convolutions",
                                      UNIT_COUNT, GATED, .meaning = "Dry runs: convolutions of a channels-first input"},

@@ -73,6 +73,12 @@ bool range_name_today(const char *name, text *today) {
     return differs;
 }
 
+bool range_is_decode_step(const char *range) {
+    return glob_match("execute_*context_0(*)_generation_N*", range) ||
+           glob_match("execute_new_0_cached_N", range) || glob_match("step[DECODE bs=N*]", range) ||
+           glob_match("[Executor] _forward_step N: 0 ctx *", range);
+}
+
 enum { OPTION_THREADS, OPTION_SKIP, OPTION_FOLD, OPTION_IGNORE, OPTIONS };
 static const char *const option_names[OPTIONS] = {"--threads", "--skip", "--fold", "--ignore"};
 

@@ -11,6 +11,9 @@
  * If today's name is another, this appends it to `today` and returns true. */
 bool range_name_today(const char *name, text *today);
 
+/* Whether a range, as it is stored, is a server's step that only decodes. */
+bool range_is_decode_step(const char *range);
+
 /* Counting options, as "--ignore logging checkpoint", in the one order that does not depend on how
  * they were typed. NULL when there are none, or when memory runs out, which `strings` remembers. */
 const char *counting_canonical(const char *typed, pool *strings);

@@ -1,5 +1,6 @@
 #include "trace/tally.h"
 
+#include "result/spelling.h"
 #include "trace/guesses.h"
 #include "trace/ranks.h"
 #include "trace/skew.h"
@@ -149,6 +150,20 @@ static status count_devices(tally_sheet *sheet, trace_work *work, trace_index *i
     return outcome;
 }
 
+/* PyTorch's step, or else a server's. */
+static const char *find_step(tally_sheet *sheet) {
+    if (find_sums(sheet, NO_RANK, USUAL_STEP, false)) {
+        return USUAL_STEP;
+    }
+    for (size_t i = 0; sheet->traces == 0 && i < sheet->sums.count; i++) {
+        const char *range = sheet->run->results.items[sheet->sums.items[i].result].range;
+        if (range && range_is_decode_step(range)) {
+            return range;
+        }
+    }
+    return NULL;
+}
+
 static status describe_subject(tally_sheet *sheet, const trace_index *index, failure *why) {
     run_record *run = sheet->run;
     run_subject *subject = run_add_subject(run, sheet->subject);
@@ -160,8 +175,8 @@ static status describe_subject(tally_sheet *sheet, const trace_index *index, fai
     if (sheet->traces == 0) {
         subject->counting = tally_options_spelled(sheet->options, &run->strings);
     }
-    if (!subject->step && !sheet->options->variant && find_sums(sheet, NO_RANK, USUAL_STEP, false)) {
-        subject->step = USUAL_STEP;
+    if (!subject->step && !sheet->options->variant) {
+        subject->step = find_step(sheet);
     }
     return guesses_add(index, subject->name, run, why);
 }

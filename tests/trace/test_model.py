@@ -39,6 +39,11 @@ def test_the_subject_says_how_it_was_counted(kgate):
     assert (plain["step"], plain["counting"]) == (None, None)
 
 
+def test_a_servers_step_is_its_decode(kgate):
+    trace = Trace().range("step[EXTEND bs=1 toks=9]", 0, 5).range("step[DECODE bs=1]", 9, 5)
+    assert imported(kgate, trace)["subjects"][0]["step"] == "step[DECODE bs=N]"
+
+
 def test_the_parent_is_the_innermost_range_that_holds_every_instance(kgate):
     trace = Trace().range("a", 0, 50).range("x", 5, 30).range("deep", 10, 5).range("mixed", 20, 5)
     trace.range("b", 100, 50).range("x", 105, 30).range("deep", 110, 5).range("mixed", 140, 5)

@@ -95,7 +95,7 @@ static status print(const cli_args *args, const run_record *run, const show_requ
     if (request->json) {
         run_json_view view = {cli_flag(args, "samples"), cli_flag(args, "kernels"), request->match};
         return request->by != GROUPINGS ? print_rows_json(run, request, why)
-                                        : terminal_json(cli_run_json(run, view), why);
+                                        : cli_print_run_json(run, view, why);
     }
     if (request->by != GROUPINGS) {
         cli_print_run_heading("", run);
