@@ -1,6 +1,6 @@
 """Times `kgate import` on a real trace grown to each size, by CPU time and peak memory.
 
-At the first size the import may take 1/8 of the time of Python's json.load and a bare scan 1/16,
+At the first size the import may take 1/15 of the time of Python's json.load and a bare scan 1/30,
 and the import may use 100 MB for each 250 MB of trace. Larger sizes may cost half as much again
 per byte. Linux counts this script's own 15 MB or so in a child's peak.
 """
@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TRACE = "kineto/ddp_nccl.json.gz"
-IMPORT_SHARE, SCAN_SHARE, MEMORY_SHARE, GROWTH_SLACK = 1 / 8, 1 / 16, 100 / 250, 1.5
+IMPORT_SHARE, SCAN_SHARE, MEMORY_SHARE, GROWTH_SLACK = 1 / 15, 1 / 30, 100 / 250, 1.5
 
 # Leaves at once, so that freeing the objects is not counted against Python.
 JSON_LOAD = "import json, os, sys; trace = json.load(open(sys.argv[1])); os._exit(0)"
@@ -81,7 +81,7 @@ def main(program: str, scanner: str, corpus: Path, sizes: list[int]) -> int:
                 f"import of {TRACE} grown to {grown['bytes'] / 1e6:,.0f} MB (CPU time, peak memory)"
             )
             scan = measure(scanner, trace, repeats=3)
-            whole = measure(program, "import", "--json", "--db", f"{folder}/db", trace, repeats=3)
+            whole = measure(program, "import", "--json", "--db", f"{folder}/db", trace, repeats=5)
             run = json.loads(whole.output)
             if run["results"][0]["metrics"]["kernels"] != kernels * grown["copies"]:
                 sys.exit("the import counted wrongly")

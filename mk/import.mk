@@ -15,3 +15,7 @@ bench: bench-import
 bench-import: $(PROGRAM) $(IMPORT_SCAN)
 	$(Q)$(IMPORT_BENCH_PYTHON) -B bench/import_speed.py $(PROGRAM) $(IMPORT_SCAN) $(CORPUS) \
 		$(IMPORT_BENCH_MB)
+
+# Nothing replaces these functions at run time, so the compiler may inline them within their file.
+$(BUILD)/obj/harness/import/%.o $(BUILD)/obj/harness/trace/%.o $(BUILD)/obj/harness/diagnose/%.o: \
+	FILE_FLAGS = -fno-semantic-interposition

@@ -211,8 +211,11 @@ status builder_set_device(trace_builder *builder, const char *kind, const char *
     return STATUS_OK;
 }
 
+enum { MOST_DEVICES = 256 };
+
 typedef struct {
     size_t events_of_kind[EVENT_KINDS];
+    size_t records_of_device[MOST_DEVICES];
     bool calls_hip, calls_cuda, calls_launch;
 } trace_census;
 
@@ -224,7 +227,10 @@ static status take_census(const event_trace *trace, trace_census *census, failur
     for (size_t i = 0; i < trace->events.count; i++) {
         const trace_event *event = &trace->events.items[i];
         census->events_of_kind[event->kind]++;
-        if (event->kind == EVENT_API && !seen[event->name]) {
+        if (event_is_device_work(event)) {
+            census->records_of_device[(unsigned)trace->tracks.items[event->track].device %
+                                      MOST_DEVICES]++;
+        } else if (event->kind == EVENT_API && !seen[event->name]) {
             const char *name = names_string(&trace->names, event->name);
             seen[event->name] = true;
             census->calls_hip |= string_starts_with(name, "hip");
@@ -240,6 +246,12 @@ status builder_infer(trace_builder *builder, failure *why) {
     event_trace *trace = &builder->trace;
     trace_census census = {0};
     TRY(take_census(trace, &census, why));
+    const size_t *records = census.records_of_device;
+    int busiest = 0;
+    for (int device = 1; device < MOST_DEVICES; device++) {
+        busiest = records[device] > records[busiest] ? device : busiest;
+    }
+    builder->busiest_device = records[busiest] > 0 ? busiest : -1;
     const size_t *events = census.events_of_kind;
     bool has_records = events[EVENT_KERNEL] + events[EVENT_COPY] + events[EVENT_MEMSET] > 0;
     uint32_t device = events[EVENT_API] > 0 ? TRACE_SEES_DEVICE
@@ -263,23 +275,6 @@ status builder_infer(trace_builder *builder, failure *why) {
                               : census.calls_cuda ? "cuda"
                                                   : NULL,
                               NULL, why);
-}
-
-int builder_busiest_device(const trace_builder *builder) {
-    enum { MOST_DEVICES = 256 };
-    const event_trace *trace = &builder->trace;
-    size_t records[MOST_DEVICES] = {0};
-    for (size_t i = 0; i < trace->events.count; i++) {
-        int device = trace->tracks.items[trace->events.items[i].track].device;
-        if (device >= 0 && device < MOST_DEVICES) {
-            records[device]++;
-        }
-    }
-    int busiest = 0;
-    for (int device = 1; device < MOST_DEVICES; device++) {
-        busiest = records[device] > records[busiest] ? device : busiest;
-    }
-    return records[busiest] > 0 ? busiest : -1;
 }
 
 void builder_free(trace_builder *builder) {

@@ -16,6 +16,7 @@ typedef struct {
     uint32_t recent_tracks[RECENT_TRACKS];
     bool paging_unstated;    /* some upload or download does not say what host memory it used */
     bool direction_unstated; /* some copy does not say which way it went */
+    int busiest_device;      /* set by builder_infer(): the one with the most records, or -1 */
 } trace_builder;
 
 status builder_name(trace_builder *builder, const char *bytes, size_t length, name_id *name,
@@ -41,8 +42,6 @@ status builder_find_processes(trace_builder *builder, failure *why);
  * sets the device's kind from the API calls. */
 status builder_infer(trace_builder *builder, failure *why);
 status builder_set_device(trace_builder *builder, const char *kind, const char *name, failure *why);
-/* The device that has the most records, or -1. */
-int builder_busiest_device(const trace_builder *builder);
 void builder_free(trace_builder *builder);
 
 #endif

@@ -200,11 +200,11 @@ static status read_document(rocprof_reader *reader, failure *why) {
         TRY(read_process(reader, process, why));
     }
     event_trace *trace = &reader->builder.trace;
-    if (builder_busiest_device(&reader->builder) < 0) {
+    TRY(builder_infer(&reader->builder, why));
+    if (reader->builder.busiest_device < 0) {
         return FAIL(why, STATUS_BAD_INPUT,
                     "it has no GPU work; record with rocprofv3 --kernel-trace");
     }
-    TRY(builder_infer(&reader->builder, why));
     /* Each kind of record has its own option, and an empty list does not say which were given. */
     bool has_kernels = false;
     for (size_t i = 0; !has_kernels && i < trace->events.count; i++) {

@@ -201,14 +201,6 @@ static bool add_to_origin(breakdown_book *book, const work_item *item, bool to_t
     }
     bool fits = known->touched || ARRAY_APPEND(&book->touched_origins, number);
     known->touched = true;
-    if (item_is_plain_operator(item) && !book->own_ns) {
-        known->calls++;
-        known->fresh_calls += to_total;
-        if (book->has_inputs && known->inputs == NO_NAME) {
-            note_inputs(book, known, item->event);
-        }
-        return fits;
-    }
     work_counts *total = &book->result->origins.items[known->place - 1].total;
     for (metric_set left = item->metrics & book->kept; fits && left;) {
         metric_id metric = metric_set_take(&left);
@@ -229,6 +221,19 @@ bool breakdown_add(breakdown_book *book, const work_item *item, bool to_total) {
     return (!(metrics & METRIC_BIT(METRIC_KERNELS)) ||
             add_kernel(book, &book->index->events[item->event], to_total)) &&
            (!metrics || item->origin == NO_NAME || add_to_origin(book, item, to_total));
+}
+
+bool breakdown_add_operator(breakdown_book *book, const work_item *item, bool to_total) {
+    struct known_origin *known = &book->origins.items[item->origin - 1];
+    if (!known->touched || book->own_ns || !(book->kept & item->metrics)) {
+        return breakdown_add(book, item, to_total);
+    }
+    known->calls++;
+    known->fresh_calls += to_total;
+    if (book->has_inputs && known->inputs == NO_NAME) {
+        note_inputs(book, known, item->event);
+    }
+    return true;
 }
 
 static bool add_stretch(result_kernel *kernel, uint32_t count, int64_t repeat) {

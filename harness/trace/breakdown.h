@@ -29,6 +29,8 @@ bool breakdown_start_trace(breakdown_book *book, trace_work *work);
 void breakdown_open(breakdown_book *book, run_result *result, metric_set kept);
 /* Adds an item to the current instance and, if `to_total`, to the totals. */
 bool breakdown_add(breakdown_book *book, const work_item *item, bool to_total);
+/* The same for a plain operator. */
+bool breakdown_add_operator(breakdown_book *book, const work_item *item, bool to_total);
 /* Call it before the result counts the instance. */
 bool breakdown_end_instance(breakdown_book *book, bool whole);
 bool breakdown_close(breakdown_book *book);

@@ -9,6 +9,7 @@ void index_free(trace_index *index) {
     free(index->source_of_frame);
     free(index->process_of_track);
     free(index->windows);
+    free(index->spans);
     names_free(&index->labels);
     free(index->label_of_name);
     free(index->name_is_ignored);

@@ -64,6 +64,7 @@ typedef struct {
     uint32_t *process_of_track; /* processes are numbered from 0 */
     uint32_t process_count;
     time_window *windows; /* by process */
+    time_window *spans;   /* by process: from its first event that counts to its last on the host */
 
     name_table labels;      /* range names, once folded */
     name_id *label_of_name; /* by the trace's name id; set for the names of ranges */

@@ -129,6 +129,18 @@ static void note_sync_op(trace_index *index, event_id id, open_events *thread) {
     thread->sync_op = id;
 }
 
+static void widen_span(trace_index *index, event_id id) {
+    const trace_event *event = &index->events[id];
+    const time_window *window = &index->windows[index_process(index, id)];
+    time_window *span = &index->spans[index_process(index, id)];
+    int64_t from_ns = event->start_ns > window->from_ns ? event->start_ns : window->from_ns;
+    int64_t to_ns = event->end_ns < window->to_ns ? event->end_ns : window->to_ns;
+    if (!(index->facts[id].flags & FACT_OUTSIDE)) {
+        span->from_ns = from_ns < span->from_ns ? from_ns : span->from_ns;
+        span->to_ns = to_ns > span->to_ns && !event_is_device_work(event) ? to_ns : span->to_ns;
+    }
+}
+
 static bool place_host_event(trace_index *index, event_id id, open_events *thread,
                              open_events *process) {
     const trace_event *event = &index->events[id];
@@ -160,6 +172,7 @@ static bool place_host_event(trace_index *index, event_id id, open_events *threa
         flags |= FACT_FALLBACK;
     }
     facts->flags |= (uint16_t)flags;
+    widen_span(index, id);
     if (event->kind != EVENT_RANGE || flags & FACT_OUTSIDE) {
         return true;
     }
@@ -171,8 +184,13 @@ static status place_host_events(trace_index *index, failure *why) {
     size_t tracks = index->trace->tracks.count;
     size_t count = tracks + index->process_count;
     open_events *open = calloc(count + 1, sizeof *open);
-    if (!open) {
+    index->spans = calloc(index->process_count + 1, sizeof *index->spans);
+    if (!open || !index->spans) {
+        free(open);
         return FAIL_MEMORY(why);
+    }
+    for (uint32_t i = 0; i < index->process_count; i++) {
+        index->spans[i] = (time_window){INT64_MAX, INT64_MIN};
     }
     for (size_t i = 0; i < count; i++) {
         open[i] =
@@ -208,6 +226,7 @@ static void place_device_work(trace_index *index) {
         } else if (is_outside(index, id)) {
             facts->flags |= FACT_OUTSIDE;
         }
+        widen_span(index, id);
         if (facts->classes & CLASS_COLUMN_KERNEL && !(facts->flags & FACT_IN_UNFOLD)) {
             facts->flags |= FACT_FALLBACK;
         }

@@ -19,15 +19,10 @@ work_instance instance_of_whole(const work_share *share) {
     }
     int64_t first_ns = INT64_MAX;
     int64_t last_ns = INT64_MIN;
-    for (event_id id = 0; id < index->count; id++) {
-        const trace_event *event = &index->events[id];
-        if (index->facts[id].flags & FACT_OUTSIDE || !share_has_event(share, id)) {
-            continue;
-        }
-        const time_window *window = &index->windows[index_process(index, id)];
-        first_ns = earlier(first_ns, later(event->start_ns, window->from_ns));
-        if (!event_is_device_work(event)) {
-            last_ns = later(last_ns, earlier(event->end_ns, window->to_ns));
+    for (uint32_t process = 0; process < index->process_count; process++) {
+        if (share_has_process(share, process)) {
+            first_ns = earlier(first_ns, index->spans[process].from_ns);
+            last_ns = later(last_ns, index->spans[process].to_ns);
         }
     }
     whole.start_ns = first_ns == INT64_MAX ? 0 : first_ns;
@@ -41,7 +36,9 @@ instance_times instance_times_of(const work_share *share, const work_instance *i
     for (uint32_t i = instance->first; i < instance->end; i++) {
         const work_item *item = &share->work->items.items[i];
         const trace_event *event = &index->events[item->event];
-        if (item_is_plain_operator(item) || !event_is_device_work(event) ||
+        bool surely_on_host =
+            item_is_plain_operator(item) || item->metrics & METRIC_BIT(METRIC_LAUNCH_CALLS);
+        if (surely_on_host || !event_is_device_work(event) ||
             !share_has_event(share, item->event)) {
             continue;
         }

@@ -2,10 +2,15 @@
 
 #include "base/random.h"
 
-/* The earliest call for each key. A slot holds an event's id plus one. */
+typedef struct {
+    event_id call; /* plus one */
+    uint32_t tag;  /* part of its correlation id, which spares most looks at the event */
+} call_slot;
+
+/* The earliest call for each key. */
 typedef struct {
     const trace_index *index;
-    event_id *slots;
+    call_slot *slots;
     size_t mask;
     bool by_name; /* the key includes the name's stem */
 } call_table;
@@ -35,13 +40,22 @@ static bool same_key(const call_table *table, event_id a, event_id b) {
            (!table->by_name || same_stem(index_name(index, a), index_name(index, b)));
 }
 
+static bool is_place_for(const call_table *table, call_slot slot, event_id event) {
+    return slot.call == 0 || (slot.tag == (uint32_t)table->index->events[event].correlation &&
+                              same_key(table, slot.call - 1, event));
+}
+
+static call_slot slot_of(const trace_index *index, event_id call) {
+    return (call_slot){call + 1, (uint32_t)index->events[call].correlation};
+}
+
 /* Ids mostly count up, so the first probe keeps neighbours together, which the cache rewards. */
-static event_id *table_slot(const call_table *table, event_id event) {
+static call_slot *table_slot(const call_table *table, event_id event) {
     const trace_index *index = table->index;
     uint64_t key = index->events[event].correlation +
                    index_process(index, event) * UINT64_C(0x9e3779b97f4a7c15);
     size_t at = key & table->mask;
-    if (table->slots[at] == 0 || same_key(table, table->slots[at] - 1, event)) {
+    if (is_place_for(table, table->slots[at], event)) {
         return &table->slots[at];
     }
     if (table->by_name) {
@@ -51,27 +65,28 @@ static event_id *table_slot(const call_table *table, event_id event) {
     size_t step = random_next(&key) | 1;
     do {
         at = (at + step) & table->mask;
-    } while (table->slots[at] != 0 && !same_key(table, table->slots[at] - 1, event));
+    } while (!is_place_for(table, table->slots[at], event));
     return &table->slots[at];
 }
 
 /* `later` takes the calls whose id an earlier call has already. */
 static void enter_call(trace_index *index, call_table *earliest, call_table *later, event_id call) {
-    event_id *first = table_slot(earliest, call);
-    if (*first == 0) {
-        *first = call + 1;
+    call_slot *first = table_slot(earliest, call);
+    if (first->call == 0) {
+        *first = slot_of(index, call);
         return;
     }
     if (!(index->facts[call].classes & COUNTED_CALLS)) {
         return;
     }
     /* A graph launch may be recorded by the runtime and again by the driver. */
-    bool relaunch = index->facts[call].classes & index->facts[*first - 1].classes & CLASS_LAUNCH;
-    event_id *same = table_slot(later, call);
-    if (*same != 0 || relaunch || same_key(later, *first - 1, call)) {
+    bool relaunch =
+        index->facts[call].classes & index->facts[first->call - 1].classes & CLASS_LAUNCH;
+    call_slot *same = table_slot(later, call);
+    if (same->call != 0 || relaunch || same_key(later, first->call - 1, call)) {
         index->facts[call].flags |= FACT_REPEAT;
     } else {
-        *same = call + 1;
+        *same = slot_of(index, call);
     }
 }
 
@@ -85,7 +100,7 @@ static void join_events(trace_index *index, call_table *earliest, call_table *la
     for (size_t at = 0; at < index->work.count; at++) {
         event_id id = index_listed(index, &index->work, at);
         const trace_event *event = &index->events[id];
-        event_id slot = event->correlation != 0 ? *table_slot(earliest, id) : 0;
+        event_id slot = event->correlation != 0 ? table_slot(earliest, id)->call : 0;
         index->facts[id].parent = slot != 0 ? slot - 1 : NO_EVENT;
         if (slot != 0) {
             index->facts[slot - 1].flags |=

@@ -2,7 +2,7 @@
 
 #include "base/pages.h"
 
-enum { DIGIT_BITS = 8, DIGIT_VALUES = 1 << DIGIT_BITS, DIGITS = 32 / DIGIT_BITS };
+enum { DIGIT_BITS = 11, DIGIT_VALUES = 1 << DIGIT_BITS, DIGITS = 3 };
 
 static size_t digit_of(uint64_t key, int digit) {
     return key >> (32 + digit * DIGIT_BITS) & (DIGIT_VALUES - 1);
@@ -16,7 +16,7 @@ status sort_by_upper_half(uint64_t *keys, size_t count, failure *why) {
     if (!spare) {
         return FAIL_MEMORY(why);
     }
-    size_t places[DIGITS][DIGIT_VALUES] = {{0}};
+    uint32_t places[DIGITS][DIGIT_VALUES] = {{0}};
     for (size_t i = 0; i < count; i++) {
         for (int digit = 0; digit < DIGITS; digit++) {
             places[digit][digit_of(keys[i], digit)]++;
@@ -27,9 +27,9 @@ status sort_by_upper_half(uint64_t *keys, size_t count, failure *why) {
         if (places[digit][digit_of(keys[0], digit)] == count) {
             continue;
         }
-        size_t before = 0;
+        uint32_t before = 0;
         for (size_t value = 0; value < DIGIT_VALUES; value++) {
-            size_t these = places[digit][value];
+            uint32_t these = places[digit][value];
             places[digit][value] = before;
             before += these;
         }
@@ -107,21 +107,48 @@ static void fill_keys(const event_trace *trace, uint64_t *keys) {
     }
 }
 
-/* Moves the events along the cycles of the permutation, so that no second array is needed. */
+#define PLACED UINT32_MAX
+
+/* Moves the events along the cycles of the permutation, so that no second array is needed. Each
+ * step of a cycle waits for memory, so several stretches are walked at once: each starts at a place
+ * whose event is set aside, and ends where it needs such an event. */
 static void permute(trace_event *events, uint64_t *keys, size_t count) {
-    for (size_t first = 0; first < count; first++) {
-        if ((uint32_t)keys[first] == first) {
-            continue;
-        }
-        trace_event displaced = events[first];
-        for (size_t to = first;;) {
-            size_t from = (uint32_t)keys[to];
-            keys[to] = keys[to] >> 32 << 32 | to;
-            events[to] = from == first ? displaced : events[from];
-            if (from == first) {
-                break;
+    enum { WALKERS = 16 };
+    struct {
+        size_t place;
+        trace_event event;
+    } aside[WALKERS];
+    size_t heads[WALKERS];
+    size_t walking = 0;
+    for (size_t next = 0; walking > 0 || next < count;) {
+        for (; walking < WALKERS && next < count; next++) {
+            bool taken = (uint32_t)keys[next] == next || (uint32_t)keys[next] == PLACED;
+            for (size_t i = 0; !taken && i < walking; i++) {
+                taken = heads[i] == next;
             }
-            to = from;
+            if (!taken) {
+                aside[walking].place = heads[walking] = next;
+                aside[walking++].event = events[next];
+            }
+        }
+        for (size_t i = 0; i < walking; i++) {
+            size_t to = heads[i];
+            size_t from = (uint32_t)keys[to];
+            keys[to] |= PLACED;
+            if (from >= next) {
+                events[to] = events[from];
+                heads[i] = from;
+                __builtin_prefetch(&keys[from]);
+                continue;
+            }
+            /* Every unplaced event before `next` was set aside. */
+            size_t held = 0;
+            while (aside[held].place != from) {
+                held++;
+            }
+            events[to] = aside[held].event;
+            aside[held] = aside[--walking];
+            heads[i] = heads[walking];
         }
     }
 }

@@ -7,7 +7,8 @@
 static name_id steady_label(trace_index *index, name_id stem) {
     text steady = {0};
     if (range_name_today(names_string(&index->labels, stem), &steady)) {
-        stem = steady.exhausted ? NO_NAME : names_intern(&index->labels, steady.bytes, steady.length);
+        stem =
+            steady.exhausted ? NO_NAME : names_intern(&index->labels, steady.bytes, steady.length);
     }
     text_free(&steady);
     return stem;
@@ -36,9 +37,10 @@ static status label_ranges(trace_index *index, failure *why) {
         return FAIL_MEMORY(why);
     }
     const string_array *ignores = &index->options->ignores;
-    for (event_id id = 0; id < index->count; id++) {
+    for (size_t at = 0; at < index->ranges.count; at++) {
+        event_id id = index->ranges.items[at];
         name_id name = index->events[id].name;
-        if (index->events[id].kind != EVENT_RANGE || index->label_of_name[name] != NO_NAME) {
+        if (index->label_of_name[name] != NO_NAME) {
             continue;
         }
         const char *string = index_name(index, id);

@@ -69,10 +69,6 @@ static bool add_item(summing *sum, const work_instance *instance, work_item *ite
     item->last_sum = sum->number;
     metric_values *remainder = fresh ? remainder_of(sum, instance, item) : NULL;
     sums_book *book = sum->book;
-    if (item_is_plain_operator(item)) {
-        add_amount(sum, METRIC_OPERATORS, 1, fresh, remainder);
-        return breakdown_add(&book->breakdown, item, fresh);
-    }
     for (metric_set left = item->metrics; left;) {
         metric_id metric = metric_set_take(&left);
         add_amount(sum, metric, (double)amount_of(metric, event), fresh, remainder);
@@ -85,6 +81,20 @@ static bool add_item(summing *sum, const work_instance *instance, work_item *ite
         }
     }
     return breakdown_add(&book->breakdown, item, fresh);
+}
+
+typedef struct {
+    uint32_t all, fresh, own;
+} operator_counts;
+
+/* The same as add_item(), for most items and in a fraction of the time. */
+static bool add_operator(summing *sum, work_item *item, operator_counts *counts) {
+    bool fresh = item->last_sum != sum->number;
+    item->last_sum = sum->number;
+    counts->all++;
+    counts->fresh += fresh;
+    counts->own += fresh & (item->label == sum->label);
+    return breakdown_add_operator(&sum->book->breakdown, item, fresh);
 }
 
 /* Work that an earlier instance holds too is in the totals already. */
@@ -148,6 +158,7 @@ static bool add_instance(summing *sum, const work_instance *instance) {
     trace_work *work = sum->share->work;
     values_clear(&sum->instance);
     bool fits = true;
+    operator_counts operators = {0};
     for (uint32_t i = instance->first; fits && i < instance->end; i++) {
         work_item *item = &work->items.items[i];
         if (instance->end - i > PREFETCH_ITEMS && !item_is_plain_operator(&item[PREFETCH_ITEMS])) {
@@ -155,9 +166,13 @@ static bool add_instance(summing *sum, const work_instance *instance) {
         }
         if (share_has_event(sum->share, item->event) &&
             work_counts_for(work, item->ignored_by, instance)) {
-            fits = add_item(sum, instance, item);
+            fits = item_is_plain_operator(item) ? add_operator(sum, item, &operators)
+                                                : add_item(sum, instance, item);
         }
     }
+    values_add(&sum->instance, METRIC_OPERATORS, operators.all);
+    values_add(&sum->totals, METRIC_OPERATORS, operators.fresh);
+    values_add(&sum->own, METRIC_OPERATORS, operators.own);
     add_times_and_memory(sum, instance);
     fits = fits && (sum->book->records.count == 0 || add_account(sum)) &&
            breakdown_end_instance(&sum->book->breakdown, !instance->cut) &&

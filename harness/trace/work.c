@@ -10,7 +10,7 @@ enum {
     SMALL_EFFORT = 50 * 1000 * 1000,
 };
 
-static work_scope *scope_of(const trace_work *work, event_id event) {
+static inline work_scope *scope_of(const trace_work *work, event_id event) {
     const trace_index *index = work->index;
     event_id anchor = index_anchor(index, event);
     return &work->scopes.items[anchor == NO_EVENT ? work->scopes.count - index->process_count +
@@ -62,7 +62,7 @@ static status sort_device_work(const trace_index *index, key_array *keys, event_
     return sort_by_upper_half(keys->items, keys->count, why);
 }
 
-static metric_set metrics_of_host_event(const trace_work *work, event_id id) {
+static inline metric_set metrics_of_host_event(const trace_work *work, event_id id) {
     const trace_index *index = work->index;
     bool counts =
         !event_is_device_work(&index->events[id]) && !(index->facts[id].flags & FACT_OUTSIDE);

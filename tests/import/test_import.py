@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import random
 import subprocess
 
 import pytest
@@ -104,6 +105,20 @@ def test_reading_resumes_after_a_lost_event(kgate, text, style):
     run = imported(kgate, with_event(text, **style))
     assert not run["complete"] and "1 event was lost" in run["warnings"][0]
     assert figures(run) == figures(imported(kgate, GOOD))
+
+
+@pytest.mark.parametrize("end, complete", [(b'"cat": "ac2g"}', True), (b'"c 7, "dur": 1}', False)])
+def test_arrows_are_passed_over_unless_damaged(kgate, end, complete):
+    arrow = b'{"ph": "f", "id": 1, "pid": 0, "tid": 7, "ts": 4, '
+    run = imported(kgate, with_event((arrow + b'"cat": "ac2g"},\n') * 3 + arrow + end))
+    assert run["complete"] == complete and figures(run) == figures(imported(kgate, GOOD))
+
+
+def test_the_order_of_events_changes_nothing(kgate):
+    trace = steps(300)
+    wanted = figures(imported(kgate, trace))
+    random.Random(1).shuffle(trace.events)
+    assert figures(imported(kgate, trace)) == wanted
 
 
 def test_a_stray_bracket_hides_no_events(kgate):

@@ -1,6 +1,7 @@
 #include "import/chrome/document.h"
 
 #include "base/array.h"
+#include "import/chrome/flows.h"
 
 enum { RESYNC_MARGIN_BYTES = 64 };
 
@@ -16,7 +17,7 @@ static status refuse_depth(failure *why) {
 }
 
 /* Afterwards the window is empty only at the end of the input. */
-static status skip_space(import_input *input, bool commas_too, failure *why) {
+SCAN_INLINE status skip_space(import_input *input, bool commas_too, failure *why) {
     for (;;) {
         input->at = json_skip_space(input->at);
         if (commas_too && *input->at == ',') {
@@ -105,12 +106,18 @@ static status recover(const walker *walk, failure *why) {
 static status walk_events(const walker *walk, failure *why) {
     import_input *input = walk->input;
     walk->report->has_events = true;
+    int flow_quotes[2] = {0};
     for (;;) {
         TRY(skip_space(input, true, why));
         if (input->at == input->end || *input->at == ']') {
             walk->report->cut_off = input->at == input->end;
             input->at += input->at < input->end;
             return STATUS_OK;
+        }
+        flow_glance flow = *input->at == '{' ? flow_at(input->at) : (flow_glance){0};
+        if (flow.end && *flow.end == ',' && flow.quotes == flow_quotes[flow.arrives]) {
+            input->at = flow.end + 1;
+            continue;
         }
         event_fields fields;
         json_cursor cursor = {input->at, input->end, false};
@@ -123,6 +130,7 @@ static status walk_events(const walker *walk, failure *why) {
             TRY(input_extend(input, why));
         } else if (scanned && seems_whole(&fields, next, input->end)) {
             input->at = next;
+            flow_quotes[flow.arrives] = flow.end ? flow.quotes : flow_quotes[flow.arrives];
             TRY(deliver(walk, &fields, why));
         } else {
             TRY(recover(walk, why));

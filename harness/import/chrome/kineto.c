@@ -203,7 +203,7 @@ status kineto_member(chrome_reader *reader, json_slice key, json_slice value, fa
 
 /* ROCm numbers its devices otherwise than the list does, so the first stands in. */
 static const char *device_name(const chrome_reader *reader) {
-    int64_t busiest = builder_busiest_device(&reader->builder);
+    int64_t busiest = reader->builder.busiest_device;
     for (size_t i = 0; i < reader->kineto.devices.count; i++) {
         int64_t id;
         if (string_to_integer(reader->kineto.devices.items[i].key, &id) && id == busiest) {

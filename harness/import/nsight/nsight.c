@@ -239,7 +239,7 @@ static status name_device(nsight_reader *reader, failure *why) {
     if (!(builder->trace.sees & TRACE_SEES_DEVICE)) {
         return STATUS_OK;
     }
-    int busiest = builder_busiest_device(builder);
+    int busiest = builder->busiest_device;
     sqlite3_stmt *rows =
         database_select(&reader->database, "TARGET_INFO_GPU", (const char *[]){"id", "name", NULL});
     status outcome = builder_set_device(builder, "cuda", NULL, why);
@@ -312,7 +312,7 @@ static status read_export(nsight_reader *reader, failure *why) {
     TRY(builder_find_processes(&reader->builder, why));
     TRY(builder_infer(&reader->builder, why));
     event_trace *trace = &reader->builder.trace;
-    if (trace->sees & TRACE_SEES_KERNELS && builder_busiest_device(&reader->builder) < 0) {
+    if (trace->sees & TRACE_SEES_KERNELS && reader->builder.busiest_device < 0) {
         trace->sees &= ~(uint32_t)(TRACE_SEES_DEVICE & ~TRACE_SEES_CALLS);
         TRY(trace_note_loss(trace, why,
                             "%s has CUDA calls but no work on any GPU; Nsight Systems may have "
