@@ -115,7 +115,12 @@ def main(program: str, timer: str, corpus: Path) -> int:
                 differing.append(f"{name} of {path.name}")
     fast = analysing >= LEAST_SPEED_UP * accounting
     for what, ours, theirs, verdict in (
-        ("the analysis", accounting, analysing, f", {'at least' if fast else 'NOT'} {LEAST_SPEED_UP}"),
+        (
+            "the analysis",
+            accounting,
+            analysing,
+            f", {'at least' if fast else 'NOT'} {LEAST_SPEED_UP}",
+        ),
         ("from the files", importing, loading + analysing, ""),
     ):
         print(f"{what}: kgate {ours:.4f} s, HTA {theirs:.2f} s: {theirs / ours:.0f} times{verdict}")

@@ -16,7 +16,8 @@ static status time_account_of(const trace_index *index, run_record *run, failure
     for (event_id id = 0; fits && id < index->count; id++) {
         fits = !index_runs_on_device(index, id) || ARRAY_APPEND(&records, device_record(index, id));
     }
-    fits = fits && account_charge(index, &idle, &records, (metric_values *[]){&values, NULL}, result);
+    fits =
+        fits && account_charge(index, &idle, &records, (metric_values *[]){&values, NULL}, result);
     printf("%f\n", (double)(clock() - start) / CLOCKS_PER_SEC);
     ARRAY_FREE(&records);
     ARRAY_FREE(&idle);

@@ -86,8 +86,11 @@ static table_cell name_cell(result_grid *grid, const run_result *result, const c
         rest += strlen(result->subject);
         rest += !whole && *rest == '/';
     }
-    table_cell cell = {pool_format(&grid->memory, "%*s%s%s", GAP * (grid->depth < DEEPEST_INDENT ? grid->depth : DEEPEST_INDENT), "", whole ? "(all)" : "", rest),
-                       result->state == RESULT_OK ? TONE_PLAIN : TONE_WARNING};
+    table_cell cell = {
+        pool_format(&grid->memory, "%*s%s%s",
+                    GAP * (grid->depth < DEEPEST_INDENT ? grid->depth : DEEPEST_INDENT), "",
+                    whole ? "(all)" : "", rest),
+        result->state == RESULT_OK ? TONE_PLAIN : TONE_WARNING};
     text_free(&title);
     *informative = true;
     return cell;

@@ -115,9 +115,10 @@ static json_t *shapes_json(const work_shapes *shapes) {
     json_t *array = json_array();
     for (size_t i = 0; i < shapes->count; i++) {
         const work_shape *shape = &shapes->items[i];
-        json_array_append_new(array, json_pack("{sI sI sb so}", "instances", (json_int_t)shape->instances,
-                                               "first", (json_int_t)shape->first, "merged", shape->merged,
-                                               "counts", counts_json(&shape->counts)));
+        json_array_append_new(array,
+                              json_pack("{sI sI sb so}", "instances", (json_int_t)shape->instances,
+                                        "first", (json_int_t)shape->first, "merged", shape->merged,
+                                        "counts", counts_json(&shape->counts)));
     }
     return array;
 }
@@ -127,9 +128,11 @@ static json_t *accounts_json(const run_result *result) {
     for (size_t i = 0; i < result->accounts.count; i++) {
         json_t *parts = json_object();
         for (time_part part = 0; part < TIME_PARTS; part++) {
-            json_put(parts, time_part_table[part].name, json_integer(result->accounts.items[i].ns[part]));
+            json_put(parts, time_part_table[part].name,
+                     json_integer(result->accounts.items[i].ns[part]));
         }
-        json_array_append_new(array, json_pack("{si so}", "gpu", result->accounts.items[i].device, "parts_ns", parts));
+        json_array_append_new(array, json_pack("{si so}", "gpu", result->accounts.items[i].device,
+                                               "parts_ns", parts));
     }
     return array;
 }
@@ -140,8 +143,10 @@ static json_t *reads_json(const run_result *result) {
         const work_origin *origin = &result->origins.items[i];
         double reads = work_counts_get(&origin->total, METRIC_UNKNOWN_READS);
         if (reads > 0) {
-            json_array_append_new(array, json_pack("{so so so}", "source", json_from_string(origin->source),
-                                                   "operator", json_from_string(origin->op), "reads", json_from_number(reads)));
+            json_array_append_new(array, json_pack("{so so so}", "source",
+                                                   json_from_string(origin->source), "operator",
+                                                   json_from_string(origin->op), "reads",
+                                                   json_from_number(reads)));
         }
     }
     return array;
@@ -154,8 +159,10 @@ static void put_model(json_t *object, const run_result *result) {
         json_put(object, "unplaced", counts_json(&result->unplaced));
     }
     if (result->around.known) {
-        json_put(object, "around", json_pack("{so so so}", "before", counts_json(&result->around.before), "between",
-                           shapes_json(&result->around.between), "after", counts_json(&result->around.after)));
+        json_put(object, "around",
+                 json_pack("{so so so}", "before", counts_json(&result->around.before), "between",
+                           shapes_json(&result->around.between), "after",
+                           counts_json(&result->around.after)));
     }
     if (result->accounts.count > 0) {
         json_put(object, "accounts", accounts_json(result));
@@ -224,15 +231,20 @@ static void put_subjects(json_t *object, const run_record *run) {
     json_t *subjects = json_array();
     for (size_t i = 0; i < run->subjects.count; i++) {
         const run_subject *subject = &run->subjects.items[i];
-        json_array_append_new(subjects, json_pack("{so ss so so so}", "name", json_from_string(subject->name),
-            "kind", subject_kind_name(subject->kind), "step", json_from_string(subject->step),
-            "counting", json_from_string(subject->counting), "ranks", subject->ranks > 0 ? json_integer(subject->ranks) : json_null()));
+        json_array_append_new(
+            subjects,
+            json_pack("{so ss so so so}", "name", json_from_string(subject->name), "kind",
+                      subject_kind_name(subject->kind), "step", json_from_string(subject->step),
+                      "counting", json_from_string(subject->counting), "ranks",
+                      subject->ranks > 0 ? json_integer(subject->ranks) : json_null()));
     }
     json_t *guesses = json_array();
     for (size_t i = 0; i < run->guesses.count; i++) {
         const run_guess *guess = &run->guesses.items[i];
-        json_array_append_new(guesses, json_pack("{so so so sI}", "subject", json_from_string(guess->subject),
-            "source", json_from_string(guess->source), "code", json_from_string(guess->code), "reads", (json_int_t)guess->reads));
+        json_array_append_new(
+            guesses, json_pack("{so so so sI}", "subject", json_from_string(guess->subject),
+                               "source", json_from_string(guess->source), "code",
+                               json_from_string(guess->code), "reads", (json_int_t)guess->reads));
     }
     json_put(object, "subjects", subjects);
     json_put(object, "guesses", guesses);
@@ -280,18 +292,23 @@ status cli_print_run_json(const run_record *run, run_json_view view, failure *wh
 
 json_t *cli_row_json(const work_row *row, work_grouping by) {
     json_t *object = by == BY_KERNEL ? cli_kernel_json(row->name)
-                     : row->name     ? json_pack("{so}", "name", json_from_string(row->name))
-                                     : json_pack("{so}", "name", json_sprintf("(no %s)", grouping_names[by]));
+                     : row->name
+                         ? json_pack("{so}", "name", json_from_string(row->name))
+                         : json_pack("{so}", "name", json_sprintf("(no %s)", grouping_names[by]));
     json_put(object, "result", json_from_string(row->result->name));
     json_put(object, "params", cli_params_json(&row->result->params));
     static const metric_id always[] = {METRIC_KERNELS, METRIC_KERNEL_TIME};
     for (size_t i = 0; i < COUNT_OF(always); i++) {
         const char *name = metric_table[always[i]].name;
-        json_put(object, name, result_find_metric(row->result, name) ? json_from_number(work_counts_get(&row->total, always[i])) : json_null());
+        json_put(object, name,
+                 result_find_metric(row->result, name)
+                     ? json_from_number(work_counts_get(&row->total, always[i]))
+                     : json_null());
     }
     if (by != BY_KERNEL) {
         work_origin largest = row->largest ? *row->largest : (work_origin){0};
-        json_put(object, by == BY_OPERATOR ? "source" : "operator", json_from_string(by == BY_OPERATOR ? largest.source : largest.op));
+        json_put(object, by == BY_OPERATOR ? "source" : "operator",
+                 json_from_string(by == BY_OPERATOR ? largest.source : largest.op));
         json_put(object, "inputs", json_from_string(largest.inputs));
         json_put(object, "metrics", counts_json(&row->total));
     }

@@ -95,7 +95,8 @@ static void print_troubles(const run_record *run, const run_outline *outline) {
 static void print_notes(const run_result *whole) {
     double unplaced = work_counts_get(&whole->unplaced, METRIC_KERNELS);
     if (unplaced > 0) {
-        terminal_line(TONE_FAINT, "Kernels that were queued before tracing began, and are in no range: %s.",
+        terminal_line(TONE_FAINT,
+                      "Kernels that were queued before tracing began, and are in no range: %s.",
                       units_count(unplaced).string);
     }
     size_t places = 0;
@@ -103,13 +104,15 @@ static void print_notes(const run_result *whole) {
         const work_origin *origin = &whole->origins.items[i];
         double reads = work_counts_get(&origin->total, METRIC_UNKNOWN_READS);
         if (reads > 0 && places++ < MOST_READS) {
-            terminal_line(TONE_WARNING, "%s: %s unknown read%s%s%s", origin->source ? origin->source : "no line",
-                          units_count(reads).string, reads == 1 ? "" : "s", origin->op ? ", in " : "",
+            terminal_line(TONE_WARNING, "%s: %s unknown read%s%s%s",
+                          origin->source ? origin->source : "no line", units_count(reads).string,
+                          reads == 1 ? "" : "s", origin->op ? ", in " : "",
                           origin->op ? origin->op : "");
         }
     }
     if (places > MOST_READS) {
-        terminal_line(TONE_WARNING, "and unknown reads in %zu more places, which --json lists", places - MOST_READS);
+        terminal_line(TONE_WARNING, "and unknown reads in %zu more places, which --json lists",
+                      places - MOST_READS);
     }
 }
 
@@ -117,8 +120,8 @@ static void print_guesses(const run_record *run, const char *subject) {
     for (size_t i = 0; i < run->guesses.count; i++) {
         const run_guess *guess = &run->guesses.items[i];
         if (string_equal(guess->subject, subject)) {
-            terminal_line(TONE_BAD, "%s: depends on a value that was never computed%s%s", guess->source,
-                          *guess->code ? ": " : "", guess->code);
+            terminal_line(TONE_BAD, "%s: depends on a value that was never computed%s%s",
+                          guess->source, *guess->code ? ": " : "", guess->code);
         }
     }
 }
@@ -127,7 +130,8 @@ static status print_outline(const run_record *run, const run_subject *subject,
                             const run_outline *outline, bool everything, failure *why) {
     terminal_line(TONE_PLAIN, "%s", "");
     terminal_print(TONE_STRONG, "%s", subject->name);
-    terminal_line(TONE_FAINT, "%s%s", subject->summary ? ": " : "", subject->summary ? subject->summary : "");
+    terminal_line(TONE_FAINT, "%s%s", subject->summary ? ": " : "",
+                  subject->summary ? subject->summary : "");
     if (outline->rows.count == 0) {
         terminal_line(TONE_FAINT, "no results");
         return STATUS_OK;
@@ -149,7 +153,8 @@ static status print_outline(const run_record *run, const run_subject *subject,
                       units_count((double)outline->ranks).string);
     }
     if (outline->hidden > 0 && subject->kind != SUBJECT_SUITE) {
-        terminal_line(TONE_FAINT, "and %zu more: kgate show %lld --all", outline->hidden, (long long)run->id);
+        terminal_line(TONE_FAINT, "and %zu more: kgate show %lld --all", outline->hidden,
+                      (long long)run->id);
     }
     return STATUS_OK;
 }
@@ -179,7 +184,8 @@ static status print_properties(const run_record *run, failure *why) {
 status cli_print_run_text(const run_record *run, run_text_view view, failure *why) {
     cli_print_run_heading("", run);
     if (string_equal(run->device_kind, "dry")) {
-        terminal_line(TONE_FAINT, "No kernel ran: these are the program's requests, and there are no times.");
+        terminal_line(TONE_FAINT,
+                      "No kernel ran: these are the program's requests, and there are no times.");
     }
     run_lookup lookup;
     status outcome = run_lookup_build(run, &lookup, why);

@@ -33,7 +33,10 @@ static double sum_of(const work_rows *rows, metric_id id) {
 /* What else says where a row is: the line of an operator, the operator of a line, the inputs. */
 static const char *detail_of(const work_row *row, work_grouping by, bool inputs) {
     const work_origin *origin = row->largest;
-    return !origin ? NULL : inputs ? origin->inputs : by == BY_OPERATOR ? origin->source : origin->op;
+    return !origin             ? NULL
+           : inputs            ? origin->inputs
+           : by == BY_OPERATOR ? origin->source
+                               : origin->op;
 }
 
 static status print_row_table(const run_record *run, const work_rows *rows, work_grouping by,
@@ -83,7 +86,8 @@ static status print_row_table(const run_record *run, const work_rows *rows, work
         }
         if (total_ns > 0) {
             add_count(&table, &row->total, time);
-            table_add(&table, TONE_PLAIN, "%.1f%%", 100 * work_counts_get(&row->total, time) / total_ns);
+            table_add(&table, TONE_PLAIN, "%.1f%%",
+                      100 * work_counts_get(&row->total, time) / total_ns);
         }
         for (size_t inputs = 0; inputs < COUNT_OF(has_detail); inputs++) {
             const char *detail = detail_of(row, by, inputs);
@@ -96,11 +100,12 @@ static status print_row_table(const run_record *run, const work_rows *rows, work
     return table_print(&table, why);
 }
 
-status cli_print_rows(const run_record *run, const run_result *result, work_grouping by, size_t most,
-                      bool whole_names, failure *why) {
+status cli_print_rows(const run_record *run, const run_result *result, work_grouping by,
+                      size_t most, bool whole_names, failure *why) {
     work_rows rows = {0};
     status outcome = work_rows_add(&rows, result, by) ? STATUS_OK : FAIL_MEMORY(why);
-    print_title(run, result, rows.count > 0 ? "over all instances, by " : "no work by ", grouping_names[by]);
+    print_title(run, result, rows.count > 0 ? "over all instances, by " : "no work by ",
+                grouping_names[by]);
     if (outcome == STATUS_OK && rows.count > 0) {
         outcome = print_row_table(run, &rows, by, most, whole_names, why);
     }
@@ -208,7 +213,8 @@ status cli_print_shapes(const run_record *run, const run_result *result, failure
     table_add_column(&table, "instances", ALIGN_RIGHT);
     table_add_column(&table, "first", ALIGN_RIGHT);
     metric_set shown = 0;
-    for (metric_id id = 0; id < METRIC_COUNT && table.columns.count < 2 + MOST_SHAPE_COLUMNS; id++) {
+    for (metric_id id = 0; id < METRIC_COUNT && table.columns.count < 2 + MOST_SHAPE_COLUMNS;
+         id++) {
         for (size_t i = 1; i < shapes->count && !(shown & METRIC_BIT(id)); i++) {
             if (work_counts_get(&shapes->items[i].counts, id) !=
                 work_counts_get(&shapes->items[0].counts, id)) {

@@ -32,8 +32,8 @@ status count_workload(trace_counter *counter, const char *workload, event_trace 
                       run_record *run, failure *why);
 /* The same for one of several traces, or a suite's. Parts of one workload that follow each other
  * are totalled; the total is complete after count_finish(). */
-status count_add(trace_counter *counter, const trace_part *part, event_trace *trace, run_record *run,
-                 failure *why);
+status count_add(trace_counter *counter, const trace_part *part, event_trace *trace,
+                 run_record *run, failure *why);
 /* Completes the last total, and puts the writer's file in place. */
 status count_finish(trace_counter *counter, failure *why);
 /* Safe on a zeroed one. */

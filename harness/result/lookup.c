@@ -5,8 +5,9 @@
 enum { NAME_PARTS = 3 };
 
 typedef struct {
-    const char *parts[NAME_PARTS]; /* joined by slashes, less those that are NULL, they are a name */
-    const key_values *params;      /* NULL for any, and then any rank */
+    const char
+        *parts[NAME_PARTS];   /* joined by slashes, less those that are NULL, they are a name */
+    const key_values *params; /* NULL for any, and then any rank */
     int rank;
 } result_key;
 

@@ -18,10 +18,10 @@ typedef struct {
 /* A suite's results are in the run's order. A workload has its wholes and then its tree of ranges,
  * the longest first.
  *
- * With `match`, as for glob_match_levels(), only those results are in it. Else, unless `everything`,
- * it is brief: no ranges of variants or ranks, only the longest ranges and, of many ranks, only the
- * awaited one and the first with each set of counts. The caller frees `outline->rows`. False when out
- * of memory. */
+ * With `match`, as for glob_match_levels(), only those results are in it. Else, unless
+ * `everything`, it is brief: no ranges of variants or ranks, only the longest ranges and, of many
+ * ranks, only the awaited one and the first with each set of counts. The caller frees
+ * `outline->rows`. False when out of memory. */
 bool outline_make(const run_lookup *lookup, const char *subject, const char *match, bool everything,
                   run_outline *outline);
 

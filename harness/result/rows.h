@@ -18,8 +18,8 @@ typedef struct {
 
 typedef ARRAY(work_row) work_rows;
 
-/* Appends the result's rows, costliest first. Where kernels ran, a row that only called operators is
- * left out. The rows point into the run. False when out of memory. */
+/* Appends the result's rows, costliest first. Where kernels ran, a row that only called operators
+ * is left out. The rows point into the run. False when out of memory. */
 bool work_rows_add(work_rows *rows, const run_result *result, work_grouping by);
 /* Costliest first, whichever result they are of. */
 void work_rows_sort(work_rows *rows);

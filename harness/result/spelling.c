@@ -13,7 +13,7 @@ static const struct {
     {"Torch-Compiled Region: *", .fixed = "Torch-Compiled Region"},
     {"execute_*context_*(*)_generation_*", NULL, "context_", "_generation_"}, /* vLLM */
     {"execute_new_*_cached_*", NULL, "new_", "_cached_"},
-    {.pattern = "step[* bs=*]"},                             /* SGLang */
+    {.pattern = "step[* bs=*]"},                            /* SGLang */
     {"[Executor] _forward_step *: *", NULL, ": ", " ctx "}, /* TensorRT-LLM */
 };
 
@@ -31,7 +31,8 @@ static void append_without_numbers(const char *name, const char *zeros_from, con
     const char *last = first ? last_of(name, zeros_to) : NULL;
     while (*name) {
         size_t digits = strspn(name, "0123456789");
-        bool stays = digits == 0 || (digits == 1 && *name == '0' && last && name > first && name < last);
+        bool stays =
+            digits == 0 || (digits == 1 && *name == '0' && last && name > first && name < last);
         text_append_bytes(to, stays ? name : "N", 1);
         name += stays ? 1 : digits;
     }
@@ -130,7 +131,8 @@ static bool patterns_overlap(const char *a, const char *b) {
            (string_ends_with(a_tail, b_tail) || string_ends_with(b_tail, a_tail));
 }
 
-/* The first fold that matches a range names it, so two that can match one range keep their order. */
+/* The first fold that matches a range names it, so two that can match one range keep their order.
+ */
 static bool folds_commute(const char *a, const char *b) {
     size_t label = strcspn(a, "=");
     if (a[label] == '\0' || !strchr(b, '=')) {

@@ -41,8 +41,8 @@ static void find_skew(run_record *run, run_result *total, const run_result *cons
     }
     double skew_ns = time_per_instance(most, id) - time_per_instance(least, id);
     total->awaited_rank = least == most ? NO_RANK : communicate ? least->rank : most->rank;
-    result_metric *metric =
-        result_set_metric(run, total, metric_table[METRIC_RANK_SKEW].name, round(skew_ns * (double)instances));
+    result_metric *metric = result_set_metric(run, total, metric_table[METRIC_RANK_SKEW].name,
+                                              round(skew_ns * (double)instances));
     if (metric) {
         metric->per_instance = true;
         metric->min = metric->median = metric->max = round(skew_ns);

@@ -19,7 +19,8 @@ static int by_metric_and_value(const void *left, const void *right) {
 }
 
 /* Zeros are left out. */
-static bool list_occurrences(const histogram *counts, const work_shapes *shapes, occurrences *list) {
+static bool list_occurrences(const histogram *counts, const work_shapes *shapes,
+                             occurrences *list) {
     bool fits = true;
     for (uint32_t i = 0; fits && i < counts->slot_count; i++) {
         const histogram_bin *bin = &counts->slots[i];
@@ -135,8 +136,9 @@ status summary_write(const result_sums *sums, const result_sums *whole, const su
     if (!(sums->known & METRIC_BIT(METRIC_GPU_BUSY))) {
         ARRAY_FREE(&result->accounts);
     }
-    bool fits = ARRAY_RESERVE(&result->metrics, (size_t)__builtin_popcountll(sums->known)) &&
-                (result->range ? write_range(sums, whole, book, result) : write_whole(sums, result)) &&
-                breakdown_write(result, sums->known);
+    bool fits =
+        ARRAY_RESERVE(&result->metrics, (size_t)__builtin_popcountll(sums->known)) &&
+        (result->range ? write_range(sums, whole, book, result) : write_whole(sums, result)) &&
+        breakdown_write(result, sums->known);
     return fits ? run_check_memory(run, why) : FAIL_MEMORY(why);
 }

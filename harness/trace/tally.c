@@ -129,7 +129,8 @@ static status count_share(tally_sheet *sheet, const work_share *share, bool writ
         }
     }
     for (size_t i = 0; write && i <= work->groups.count; i++) {
-        const char *range = i == 0 ? NULL : names_string(&index->labels, work->groups.items[i - 1].label);
+        const char *range =
+            i == 0 ? NULL : names_string(&index->labels, work->groups.items[i - 1].label);
         result_sums *sums = find_sums(sheet, share->rank, range, false);
         TRY(sums ? write_result(sheet, sums, why) : STATUS_OK);
     }
@@ -186,7 +187,8 @@ static status count_trace(tally_sheet *sheet, trace_work *work, const idle_stret
     bool first = sheet->traces == 0;
     sheet->total_is_written = first;
     TRY(sums_start_trace(&sheet->book, work, idle, why));
-    TRY(count_share(sheet, &(work_share){work, NULL, NO_RANK}, first || rank == NO_RANK, index, why));
+    TRY(count_share(sheet, &(work_share){work, NULL, NO_RANK}, first || rank == NO_RANK, index,
+                    why));
     if (first && work->known_of_whole & METRIC_BIT(METRIC_LATENCY)) {
         timeline_draw(work, sheet->run);
     }
@@ -300,8 +302,8 @@ status tally_trace(event_trace *trace, const tally_options *options, run_record 
     return tally_inspected(trace, options, NULL, run, why);
 }
 
-status tally_inspected(event_trace *trace, const tally_options *options, tally_inspector *inspector, run_record *run,
-                   failure *why) {
+status tally_inspected(event_trace *trace, const tally_options *options, tally_inspector *inspector,
+                       run_record *run, failure *why) {
     tally_sheet *sheet = NULL;
     status outcome = tally_begin(options, run, &sheet, why);
     if (outcome == STATUS_OK) {

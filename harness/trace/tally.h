@@ -5,15 +5,16 @@
 
 #include "trace/idle.h"
 
-/* Appends to `run` the result for the whole, first, and one for each range name, and describes their subject. The trace's losses
- * make those results and the run incomplete; they and its warnings become the run's warnings. The
- * events are put in time order. */
+/* Appends to `run` the result for the whole, first, and one for each range name, and describes
+ * their subject. The trace's losses make those results and the run incomplete; they and its
+ * warnings become the run's warnings. The events are put in time order. */
 status tally_trace(event_trace *trace, const tally_options *options, run_record *run, failure *why);
 
 /* Looks at each trace once it is counted, while the index points at its results. */
-typedef status tally_inspector(const trace_index *index, const idle_stretches *idle, run_record *run,
-                               failure *why);
-status tally_inspected(event_trace *trace, const tally_options *options, tally_inspector *inspector, run_record *run, failure *why);
+typedef status tally_inspector(const trace_index *index, const idle_stretches *idle,
+                               run_record *run, failure *why);
+status tally_inspected(event_trace *trace, const tally_options *options, tally_inspector *inspector,
+                       run_record *run, failure *why);
 
 /* The same for several traces, one at a time. `options` and `run` must outlive the sheet. */
 typedef struct tally_sheet tally_sheet;

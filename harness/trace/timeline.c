@@ -169,8 +169,7 @@ static void draw(const work_share *all, const work_instance *instance, run_recor
     drawing picture = {work->index, instance, latency_ns(all, instance)};
     for (int kind = 0; kind < LANES; kind++) {
         picture.lanes[kind].covered_until_ns = INT64_MIN;
-        picture.lanes[kind].periods_per_ns =
-            lane_budgets[kind] / ((double)picture.length_ns + 1);
+        picture.lanes[kind].periods_per_ns = lane_budgets[kind] / ((double)picture.length_ns + 1);
     }
     add_host_events(&picture);
     for (uint32_t i = instance->first; i < instance->end; i++) {
@@ -209,7 +208,8 @@ void timeline_draw(trace_work *work, run_record *run) {
     work_share all = {work, NULL, NO_RANK};
     work_instance whole = instance_of_whole(&all);
     draw(&all, &whole, run, &run->results.items[work->index->whole_result]);
-    for (int drawn = 0; work->index->variant == NO_EVENT && drawn < RANGES_WITH_TIMELINES; drawn++) {
+    for (int drawn = 0; work->index->variant == NO_EVENT && drawn < RANGES_WITH_TIMELINES;
+         drawn++) {
         work_group *longest = NULL;
         for (size_t i = 0; i < work->groups.count; i++) {
             work_group *group = &work->groups.items[i];

@@ -38,7 +38,8 @@ const char *event_kind_category(event_kind kind) {
         [EVENT_COPY] = "gpu_memcpy",       [EVENT_MEMSET] = "gpu_memset",
         [EVENT_MEMORY] = "arena",          [EVENT_HOST_OP] = "cpu_op",
         [EVENT_NODE] = "graph_node",       [EVENT_LIBRARY] = "library_call",
-        [EVENT_RANGE] = "user_annotation", [EVENT_FRAME] = "python_function", [EVENT_READ] = "unknown_read", [EVENT_GUESS] = "guess"};
+        [EVENT_RANGE] = "user_annotation", [EVENT_FRAME] = "python_function",
+        [EVENT_READ] = "unknown_read",     [EVENT_GUESS] = "guess"};
     return categories[kind];
 }
 

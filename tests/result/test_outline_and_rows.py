@@ -48,7 +48,9 @@ def test_rows_are_costliest_first_in_the_whole_or_a_range(kgate):
 @pytest.mark.usefixtures("model")
 def test_an_unknown_grouping_or_range_is_refused(kgate):
     assert "operator, kernel or source" in kgate.refuses("show", "--by", "op")
-    assert "no range of run 1 matches 'x'" in kgate.refuses("show", "--by", "kernel", "--range", "x")
+    assert "no range of run 1 matches 'x'" in kgate.refuses(
+        "show", "--by", "kernel", "--range", "x"
+    )
 
 
 def test_on_a_cpu_an_operator_has_its_time_outside_inner_ones(kgate):

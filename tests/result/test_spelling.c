@@ -4,7 +4,8 @@
 TEST(old_names_get_todays_spelling) {
     static const char *const cases[][2] = {
         {"serve/step[EXTEND bs=2 toks=1530]", "serve/step[EXTEND bs=N toks=N]"},
-        {"v2/b1/execute_context_0(0)_generation_10(10)", "v2/b1/execute_context_0(0)_generation_N(N)"},
+        {"v2/b1/execute_context_0(0)_generation_10(10)",
+         "v2/b1/execute_context_0(0)_generation_N(N)"},
         {"execute_context_10(100)_generation_0(0)", "execute_context_N(N)_generation_N(N)"},
         {"w/Torch-Compiled Region: 0/1", "w/Torch-Compiled Region"},
         {"w/## Call CompiledFxGraph f3k ##", "w/## Call CompiledFxGraph KEY ##"},
@@ -23,7 +24,8 @@ TEST(old_names_get_todays_spelling) {
 TEST(options_that_count_alike_are_spelled_alike) {
     static const char *const cases[][2] = {
         {"--ignore log ckpt log", "--ignore ckpt log"},
-        {"--ignore b --skip s:1 --ignore a --threads same", "--threads same --skip s:1 --ignore a b"},
+        {"--ignore b --skip s:1 --ignore a --threads same",
+         "--threads same --skip s:1 --ignore a b"},
         {"--ignore z 'it'\\''s a'", "--ignore 'it'\\''s a' z"},
         {"--fold 'p=pre*' 'd=dec*'", "--fold 'd=dec*' 'p=pre*'"},
         {"--fold 'z=step_1*' 'a=step_*'", "--fold 'z=step_1*' 'a=step_*'"},

@@ -20,13 +20,24 @@ def test_each_microsecond_is_charged_once(kgate, seed):
     for launch in range(60):
         name = chance.choice(["gemm", "gemm", "ncclDevKernel", "Memset"])
         start, dur, gpu = 100 + chance.randrange(900), chance.randrange(1, 60), launch % 2
-        run_on(trace, launch, name, launch, start, dur, "gpu_memset" if name == "Memset" else "kernel", gpu)
+        run_on(
+            trace,
+            launch,
+            name,
+            launch,
+            start,
+            dur,
+            "gpu_memset" if name == "Memset" else "kernel",
+            gpu,
+        )
         ran.append((20 <= launch < 40, gpu, name, set(range(start, start + dur))))
     run = imported(kgate, trace)
     for entry in run["results"]:
         totals = dict.fromkeys(["gpu_busy_ns", "gpu_idle_ns", "comm_time_ns", "comm_exposed_ns"], 0)
         for gpu, account in enumerate(entry["accounts"]):
-            own = [(n, t) for inside, g, n, t in ran if g == gpu and (inside or entry["name"] == "w")]
+            own = [
+                (n, t) for inside, g, n, t in ran if g == gpu and (inside or entry["name"] == "w")
+            ]
             gemm, nccl, memset = (
                 set().union(*(t for n, t in own if n == name))
                 for name in ("gemm", "ncclDevKernel", "Memset")
@@ -37,7 +48,9 @@ def test_each_microsecond_is_charged_once(kgate, seed):
             assert sum(parts.values()) == whole and min(parts.values()) >= 0
             right = [len(gemm), len(nccl - gemm), len(memset - gemm - nccl)]
             assert [parts[name] for name in ("compute", "communication", "copies")] == right
-            for name, us in zip(totals, (len(busy), whole - len(busy), len(nccl), right[1]), strict=True):
+            for name, us in zip(
+                totals, (len(busy), whole - len(busy), len(nccl), right[1]), strict=True
+            ):
                 totals[name] += 1000 * us
         assert {name: entry["metrics"][name] for name in totals} == totals
 

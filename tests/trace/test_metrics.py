@@ -222,7 +222,9 @@ def test_a_bad_option_is_refused(kgate, option, value, cause):
         ("cudnn::nchwToFoldedNhwcKernel<half>", "aten::cudnn_convolution", 0, 1),
     ],
 )
-def test_a_fallback_is_a_whole_word_outside_an_explicit_fold(kgate, kernel, op, fallbacks, transposes):
+def test_a_fallback_is_a_whole_word_outside_an_explicit_fold(
+    kgate, kernel, op, fallbacks, transposes
+):
     found = metrics(kgate, Trace().op(op, 0, 9).kernel(kernel, 1))
     assert (found["slow_conv_fallbacks"], found["layout_transposes"]) == (fallbacks, transposes)
 
@@ -265,7 +267,10 @@ def test_device_copies_have_a_size(kgate):
 @pytest.mark.parametrize(
     "spellings, name",
     [
-        (["## Call CompiledFxGraph fab3 ##", "## Call CompiledFxGraph fz ##"], "## Call CompiledFxGraph KEY ##"),
+        (
+            ["## Call CompiledFxGraph fab3 ##", "## Call CompiledFxGraph fz ##"],
+            "## Call CompiledFxGraph KEY ##",
+        ),
         (["step[DECODE bs=3]", "step[DECODE bs=240]"], "step[DECODE bs=N]"),
         (
             ["execute_context_0(0)_generation_9(9)", "execute_context_0(0)_generation_10(10)"],

@@ -67,7 +67,9 @@ def test_own_work_and_unplaced_work_add_up_to_the_whole(kgate):
 
 
 def test_without_any_launch_no_work_is_set_aside(kgate):
-    whole = result(imported(kgate, Trace().add(span("kernel", "k", 0, 1, 0, 7, correlation=1))), "w")
+    whole = result(
+        imported(kgate, Trace().add(span("kernel", "k", 0, 1, 0, 7, correlation=1))), "w"
+    )
     assert (kernels(whole["own"]), whole["unplaced"]) == (1, {})
 
 
@@ -120,7 +122,9 @@ def test_work_belongs_to_the_innermost_operator_and_line_of_the_users(kgate):
     imported(kgate, trace)
 
     def rows(by, detail):
-        return [(r["name"], r["kernels"], r[detail]) for r in kgate.json("show", "--by", by)["rows"]]
+        return [
+            (r["name"], r["kernels"], r[detail]) for r in kgate.json("show", "--by", by)["rows"]
+        ]
 
     assert rows("operator", "source") == [
         ("aten::addmm", 1, "net.py:88"),
@@ -153,7 +157,10 @@ def backlog():
         (launches(0, 1, 1), False),
         (launches(1, 1, 0).call("cudaStreamSynchronize", 30), False),
         (launches(1, 1, 0), True),
-        (launches(1, 0, 1).call("cudaStreamBeginCapture", 8).call("cudaStreamEndCapture", 15), True),
+        (
+            launches(1, 0, 1).call("cudaStreamBeginCapture", 8).call("cudaStreamEndCapture", 15),
+            True,
+        ),
         (launches(0, 0, 1).call("cudaStreamEndCapture", 15), True),
         (backlog(), True),
         (backlog().call("cudaDeviceSynchronize", 30, 600), False),

@@ -40,7 +40,9 @@ static bool is_chosen(const show_request *request, const run_result *result) {
 }
 
 static size_t top_or(const show_request *request, size_t fallback) {
-    return request->top >= 0 ? (size_t)request->top : request->all && fallback == TOP_ROWS ? SIZE_MAX : fallback;
+    return request->top >= 0                      ? (size_t)request->top
+           : request->all && fallback == TOP_ROWS ? SIZE_MAX
+                                                  : fallback;
 }
 
 static status check_choice(const run_record *run, const show_request *request, failure *why) {
@@ -49,8 +51,9 @@ static status check_choice(const run_record *run, const show_request *request, f
         found = is_matched(request, &run->results.items[i]);
     }
     return found ? STATUS_OK
-                 : FAIL(why, STATUS_BAD_INPUT, "no %s of run %lld matches '%s'", request->range ? "range" : "result",
-                        (long long)run->id, request->range ? request->range : request->match);
+                 : FAIL(why, STATUS_BAD_INPUT, "no %s of run %lld matches '%s'",
+                        request->range ? "range" : "result", (long long)run->id,
+                        request->range ? request->range : request->match);
 }
 
 static status print_rows_json(const run_record *run, const show_request *request, failure *why) {
@@ -80,11 +83,13 @@ static status print_breakdown(const run_lookup *lookup, const run_result *result
                               const show_request *request, failure *why) {
     const run_record *run = lookup->run;
     if (request->by != GROUPINGS) {
-        return cli_print_rows(run, result, request->by, top_or(request, TOP_ROWS), request->all, why);
+        return cli_print_rows(run, result, request->by, top_or(request, TOP_ROWS), request->all,
+                              why);
     }
     const run_result *step = result->range ? NULL : lookup_step(lookup, result);
     TRY(cli_print_shapes(run, step ? step : result, why));
-    TRY(cli_print_account(lookup, step && step->accounts.count > 0 ? step : result, request->all, why));
+    TRY(cli_print_account(lookup, step && step->accounts.count > 0 ? step : result, request->all,
+                          why));
     return cli_print_top_kernels(run, result, top_or(request, TOP_KERNELS), request->all, why);
 }
 
