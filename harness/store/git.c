@@ -1,6 +1,5 @@
 #include "store/git.h"
 
-#include "base/array.h"
 #include "base/process.h"
 
 static bool run_git(const char *const *words, text *output) {
@@ -15,19 +14,6 @@ static const char *rest_of_line(const char *line, const char *prefix, pool *stri
     line += strlen(prefix);
     /* git writes "(initial)" and "(detached)" where there is no commit or branch. */
     return line[0] == '(' ? NULL : pool_copy_bytes(strings, line, strcspn(line, "\n"));
-}
-
-/* CI services check out a bare commit and give its branch in the environment. */
-static const char *branch_from_ci(pool *strings) {
-    static const char *const variables[] = {"GITHUB_HEAD_REF", "GITHUB_REF_NAME",
-                                            "CI_COMMIT_REF_NAME", "BUILDKITE_BRANCH"};
-    for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        const char *value = getenv(variables[i]);
-        if (value && *value) {
-            return pool_copy(strings, value);
-        }
-    }
-    return NULL;
 }
 
 git_state git_read_state(pool *strings) {
@@ -45,9 +31,6 @@ git_state git_read_state(pool *strings) {
         line += *line == '\n';
     }
     text_free(&output);
-    if (state.commit && !state.branch) {
-        state.branch = branch_from_ci(strings);
-    }
     return state;
 }
 
@@ -63,4 +46,72 @@ const char *git_resolve(const char *name, pool *strings) {
         commit && run_git(words, &output) ? rest_of_line(text_string(&output), "", strings) : NULL;
     text_free(&output);
     return hash;
+}
+
+static status run_in(const char *folder, const char *index, const char *const *words,
+                     bool with_errors, text *output, failure *why) {
+    text assignment = {0};
+    text_format(&assignment, "GIT_INDEX_FILE=%s", index ? index : "");
+    const char *const opening[] = {"env",
+                                   "-uGIT_DIR",
+                                   "-uGIT_WORK_TREE",
+                                   "-uGIT_INDEX_FILE",
+                                   "GIT_TERMINAL_PROMPT=0",
+                                   "GIT_OPTIONAL_LOCKS=0",
+                                   index ? text_string(&assignment) : "LC_ALL=C",
+                                   "git",
+                                   "-c",
+                                   "core.splitIndex=false"};
+    string_array all = {0};
+    bool fits = !assignment.exhausted;
+    for (size_t i = 0; i < COUNT_OF(opening) && fits; i++) {
+        fits = ARRAY_APPEND(&all, opening[i]);
+    }
+    for (; *words && fits; words++) {
+        fits = ARRAY_APPEND(&all, *words);
+    }
+    status outcome =
+        fits && ARRAY_APPEND(&all, NULL)
+            ? process_capture(&(process_request){all.items, folder, with_errors}, output, why)
+            : FAIL_MEMORY(why);
+    ARRAY_FREE(&all);
+    text_free(&assignment);
+    return outcome;
+}
+
+const char *git_line(const char *folder, const char *const *words, pool *strings) {
+    text output = {0};
+    failure ignored;
+    bool answered = run_in(folder, NULL, words, false, &output, &ignored) == STATUS_OK;
+    size_t length = answered ? strcspn(text_string(&output), "\n") : 0;
+    const char *line = length > 0 ? pool_copy_bytes(strings, output.bytes, length) : NULL;
+    text_free(&output);
+    return line;
+}
+
+status git_list(const char *folder, const char *const *words, pool *strings, string_array *entries,
+                failure *why) {
+    text output = {0};
+    status outcome = run_in(folder, NULL, words, false, &output, why) == STATUS_OK
+                         ? STATUS_OK
+                         : FAIL(why, STATUS_UNAVAILABLE, "git %s failed in %s", words[0], folder);
+    for (size_t at = 0; outcome == STATUS_OK && at < output.length;) {
+        const char *entry = pool_copy(strings, output.bytes + at);
+        outcome = entry && ARRAY_APPEND(entries, entry) ? STATUS_OK : FAIL_MEMORY(why);
+        at += strlen(output.bytes + at) + 1;
+    }
+    text_free(&output);
+    return outcome;
+}
+
+status git_do(const char *folder, const char *index, const char *const *words, failure *why) {
+    text output = {0};
+    status outcome = run_in(folder, index, words, true, &output, why);
+    if (outcome != STATUS_OK) {
+        const char *said = text_string(&output);
+        outcome = FAIL(why, STATUS_UNAVAILABLE, "git %s failed: %.*s", words[0],
+                       (int)strcspn(said, "\n"), said);
+    }
+    text_free(&output);
+    return outcome;
 }
