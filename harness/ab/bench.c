@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 
 #define STOP_GRACE_NS (2 * NS_PER_SECOND)
 
@@ -11,12 +12,10 @@ status bench_open(ab_bench *bench, failure *why) {
     *bench = (ab_bench){.deadline_ns = NO_DEADLINE};
     supervisor_begin(&bench->parent);
     bench->strangers_at_start = bench->parent.strangers.count;
+    TRY(interrupt_check(why));
     file_path folder;
     TRY(folder_create_temporary(&folder, why));
-    /* A build runs in its own checkout. */
-    if (!realpath(folder.string, bench->folder.string)) {
-        bench->folder = folder;
-    }
+    bench->folder = folder;
     return path_format(&bench->errors, why, "%s/errors", bench->folder.string);
 }
 
@@ -34,9 +33,9 @@ child_request bench_request(const ab_bench *bench, const char *const *words, con
                            .errors = bench->errors.string};
 }
 
-void bench_quote_errors(const ab_bench *bench, failure *why) {
+void quote_last_line(const char *errors, failure *why) {
     char tail[512];
-    FILE *file = fopen(bench->errors.string, "re");
+    FILE *file = fopen(errors, "re");
     if (!file) {
         return;
     }
@@ -56,19 +55,23 @@ void bench_quote_errors(const ab_bench *bench, failure *why) {
     }
 }
 
+status bench_give_up(ab_bench *bench, const char *what, failure *why) {
+    supervisor_stop_all(&bench->parent, STOP_GRACE_NS);
+    bench->timed_out = bench->parent.signal == 0;
+    return bench->timed_out ? FAIL(why, STATUS_UNAVAILABLE, "%s ran beyond --max-time", what)
+                            : FAIL(why, STATUS_UNAVAILABLE, "interrupted");
+}
+
 status bench_run(ab_bench *bench, const child_request *request, const char *what, failure *why) {
     supervisor *parent = &bench->parent;
     TRY(supervisor_start(parent, request, &parent->helper, why));
     if (!supervisor_wait(parent, &parent->helper, bench->deadline_ns)) {
-        supervisor_stop_all(parent, STOP_GRACE_NS);
-        bench->timed_out = parent->signal == 0;
-        return parent->signal ? FAIL(why, STATUS_UNAVAILABLE, "interrupted")
-                              : FAIL(why, STATUS_UNAVAILABLE, "%s ran beyond --max-time", what);
+        return bench_give_up(bench, what, why);
     }
     if (child_check(&parent->helper, what, why) == STATUS_OK) {
         return STATUS_OK;
     }
-    bench_quote_errors(bench, why);
+    quote_last_line(bench->errors.string, why);
     return child_found_no_command(&parent->helper) ? STATUS_BAD_INPUT : STATUS_UNAVAILABLE;
 }
 
@@ -77,10 +80,6 @@ status bench_run_shell(ab_bench *bench, const char *command, const char *output,
     const char *words[] = {"/bin/sh", "-c", command, NULL};
     child_request request = bench_request(bench, words, output);
     return bench_run(bench, &request, what, why);
-}
-
-double bench_elapsed_ns(const ab_bench *bench) {
-    return (double)(bench->parent.helper.ended_ns - bench->parent.helper.started_ns);
 }
 
 int bench_exit_code(const ab_bench *bench) {

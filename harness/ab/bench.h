@@ -6,6 +6,9 @@
 #include "base/files.h"
 #include "collect/supervisor.h"
 
+/* Shows one line about what is being done. */
+typedef void (*progress_printer)(const char *format, ...) KG_PRINTF(1, 2);
+
 typedef struct {
     supervisor parent;
     size_t strangers_at_start;
@@ -25,12 +28,14 @@ child_request bench_request(const ab_bench *bench, const char *const *words, con
 status bench_run(ab_bench *bench, const child_request *request, const char *what, failure *why);
 status bench_run_shell(ab_bench *bench, const char *command, const char *output, const char *what,
                        failure *why);
-/* These two are about the last program. */
-double bench_elapsed_ns(const ab_bench *bench);
+/* After a signal, or at the deadline: stops all that runs, and fails with the reason. */
+status bench_give_up(ab_bench *bench, const char *what, failure *why);
+/* Of the last program; -1 if a signal ended it. */
 int bench_exit_code(const ab_bench *bench);
-/* Appends to the message the last line of that program's standard error, if there is one. */
-void bench_quote_errors(const ab_bench *bench, failure *why);
 /* What runs now, such as a server that --setup started, is no worker of the next program. */
 status bench_set_aside(ab_bench *bench, failure *why);
+
+/* Appends to the message the last line of a program's standard error, if there is one. */
+void quote_last_line(const char *errors, failure *why);
 
 #endif

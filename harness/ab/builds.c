@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ab/revision/paths.h"
 #include "base/json.h"
 #include "store/store.h"
 
@@ -10,22 +11,33 @@ static const char *title_of(ab_side side) {
     return side == SIDE_A ? "build A" : "build B";
 }
 
-static status find_program(ab_builds *builds, ab_side side, const char *place, failure *why) {
-    static const char *const layouts[] = {"", "/bin/kgate", "/build/bin/kgate", "/kgate"};
+static bool locate(const char *place, file_path *program) {
+    static const char *const layouts[] = {"", "bin/kgate", "build/bin/kgate", "kgate"};
     for (size_t i = 0; i < COUNT_OF(layouts) && *place; i++) {
-        file_path path;
-        file_path whole;
+        file_path path = path_join(place, layouts[i]);
         struct stat facts;
-        TRY(path_format(&path, why, "%s%s", place, layouts[i]));
         if (stat(path.string, &facts) == 0 && S_ISREG(facts.st_mode) &&
-            access(path.string, X_OK) == 0 && realpath(path.string, whole.string)) {
-            builds->programs[side] = pool_copy(&builds->strings, whole.string);
-            return STATUS_OK;
+            access(path.string, X_OK) == 0 && realpath(path.string, program->string)) {
+            return true;
         }
+    }
+    return false;
+}
+
+bool builds_has_program(const char *place) {
+    file_path program;
+    return locate(place, &program);
+}
+
+static status find_program(ab_builds *builds, ab_side side, const char *place, failure *why) {
+    file_path program;
+    if (locate(place, &program)) {
+        builds->programs[side] = pool_copy(&builds->strings, program.string);
+        return STATUS_OK;
     }
     return FAIL(why, STATUS_BAD_INPUT,
                 "'%s' is no kgate program, and holds neither bin/kgate nor build/bin/kgate; run "
-                "make there first",
+                "make there first, or give --build make for a git revision",
                 place);
 }
 
@@ -64,8 +76,8 @@ static status run_build(ab_builds *builds, ab_side side, const char *const *comm
     for (; *command && fits; command++) {
         fits = ARRAY_APPEND(&words, *command);
     }
-    for (size_t i = 0; i < builds->options.count && fits; i++) {
-        fits = ARRAY_APPEND(&words, builds->options.items[i]);
+    for (size_t i = 0; i < builds->options->count && fits; i++) {
+        fits = ARRAY_APPEND(&words, builds->options->items[i]);
     }
     for (size_t i = 0; i < extra->count && fits; i++) {
         fits = ARRAY_APPEND(&words, extra->items[i]);
@@ -85,7 +97,7 @@ status builds_count(ab_builds *builds, ab_side side, run_record *run, failure *w
     TRY(path_format(&path, why, "%s/%s.db", builds->bench->folder.string, ab_side_name(side)));
     const char *command[] = {"run",        builds->suite, "--variant", builds->variant,
                              "--rounds=0", "--db",        path.string, NULL};
-    TRY(run_build(builds, side, command, &builds->counting, NULL, why));
+    TRY(run_build(builds, side, command, builds->counting, NULL, why));
     run_store *store = NULL;
     status outcome = store_open(path.string, STORE_READ, &store, why);
     if (outcome == STATUS_OK) {
@@ -113,7 +125,5 @@ status builds_measure(void *builds, ab_side side, double *time_ns, failure *why)
 }
 
 void builds_free(ab_builds *builds) {
-    ARRAY_FREE(&builds->options);
-    ARRAY_FREE(&builds->counting);
     pool_free(&builds->strings);
 }

@@ -6,18 +6,19 @@
 #include "ab/pairing.h"
 #include "result/run.h"
 
-/* Zero it, and set `bench` before any call that runs a build. */
+/* Set the first three, and zero the rest. */
 typedef struct {
     ab_bench *bench;
-    const char *target; /* SUITE/VARIANT */
+    const string_array *options;  /* for both builds' `run` and `sample` */
+    const string_array *counting; /* for `run` alone */
+    const char *target;           /* SUITE/VARIANT */
     const char *suite, *variant;
     const char *programs[SIDE_COUNT];
-    string_array options;  /* for both builds' `run` and `sample` */
-    string_array counting; /* for `run` alone */
     pool strings;
 } ab_builds;
 
 /* Each place is a checkout, a build folder or a program. */
+bool builds_has_program(const char *place);
 status builds_find(ab_builds *builds, const char *target, const char *const places[SIDE_COUNT],
                    failure *why);
 /* Has one build check and count the variant, and loads that run, with the build's commit. A wrong

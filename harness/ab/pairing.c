@@ -45,6 +45,11 @@ status pairing_add(pairing *pairs, const double times_ns[SIDE_COUNT], double ela
     }
     TRY(paired_compare(pairs->times[SIDE_A].items, pairs->times[SIDE_B].items, pairing_count(pairs),
                        paired_look_alpha(1), &pairs->comparison, why));
+    paired_comparison *found = &pairs->comparison;
+    if (found->verdict != PAIRED_SAME &&
+        fmax(found->ratio, 1 / found->ratio) < pairs->least_factor) {
+        found->verdict = PAIRED_INCONCLUSIVE;
+    }
     pairs->state = decide(pairs, elapsed_ns);
     return STATUS_OK;
 }
@@ -64,6 +69,10 @@ size_t pairing_next_stop(const pairing *pairs, double elapsed_ns) {
 
 bool pairing_can_judge(const pairing *pairs) {
     return pairing_count(pairs) >= paired_fewest(paired_look_alpha(1));
+}
+
+bool pairing_excludes_large_loss(const pairing *pairs) {
+    return pairing_can_judge(pairs) && pairs->comparison.high < LARGE_EFFECT;
 }
 
 double pairing_median_ns(const pairing *pairs, ab_side side) {

@@ -21,16 +21,21 @@ typedef enum {
     PAIRING_OUT_OF_TIME,
 } pairing_state;
 
-/* Set the first three, and zero the rest. */
+/* Set the first four, and zero the rest. */
 typedef struct {
     uint64_t seed;
     double budget_ns;
-    size_t fewest; /* pairs that are taken even beyond the budget */
+    size_t fewest;       /* pairs that are taken even beyond the budget */
+    double least_factor; /* a smaller change is not called one; 0 for no such limit */
 
     double_array times[SIDE_COUNT];
     pairing_state state;
     paired_comparison comparison; /* of all pairs so far; a verdict only once it has stopped */
 } pairing;
+
+static inline ab_side ab_other_side(ab_side side) {
+    return side == SIDE_A ? SIDE_B : SIDE_A;
+}
 
 static inline size_t pairing_count(const pairing *pairs) {
     return pairs->times[SIDE_A].count;
@@ -45,6 +50,8 @@ status pairing_add(pairing *pairs, const double times_ns[SIDE_COUNT], double ela
 size_t pairing_next_stop(const pairing *pairs, double elapsed_ns);
 /* Whether the pairs are enough for any verdict to be possible. */
 bool pairing_can_judge(const pairing *pairs);
+/* Whether the interval shows that B is not slower by 10% or more. */
+bool pairing_excludes_large_loss(const pairing *pairs);
 /* NaN for no pairs, or without memory. */
 double pairing_median_ns(const pairing *pairs, ab_side side);
 void pairing_free(pairing *pairs);

@@ -6,20 +6,19 @@
 #include "ab/pairing.h"
 
 typedef struct {
-    /* Times one side in a fresh process. */
+    /* Times one side once. */
     status (*measure)(void *subject, ab_side side, double *time_ns, failure *why);
     void *subject;
-    /* Before each pair: it may stop at `next_stop` pairs, in about `left_ns`, which is NaN at
-     * first.
-     */
-    void (*show_progress)(size_t pairs, size_t next_stop, double left_ns);
+    progress_printer show_progress;
     int64_t warmups;   /* for each side */
     int64_t budget_ns; /* with `strict`, it includes the warm-up and stops a running program */
     bool strict;
+    double least_factor; /* as in pairing */
     uint64_t seed;
 } rounds_plan;
 
-/* Gives at least one pair. The caller frees `pairs`, also after a failure. */
+/* Gives at least one pair. A run that hangs is a failure, whatever came before.
+ * The caller frees `pairs`, also after a failure. */
 status rounds_take(ab_bench *bench, const rounds_plan *plan, pairing *pairs, failure *why);
 
 #endif

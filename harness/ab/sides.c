@@ -4,7 +4,7 @@
 
 void sides_adopt(run_record *from_build, const run_record *own) {
     from_build->id = 0;
-    from_build->source = "ab";
+    from_build->source = run_copy(from_build, own->source);
     from_build->uuid = run_copy(from_build, own->uuid);
     from_build->created_ms = own->created_ms;
     from_build->label = run_copy(from_build, own->label);
@@ -14,19 +14,56 @@ void sides_adopt(run_record *from_build, const run_record *own) {
     }
 }
 
-void sides_link(run_record *runs, const char *const commands[SIDE_COUNT]) {
-    for (int side = 0; side < SIDE_COUNT; side++) {
+void sides_link(run_record *runs, const char *const operands[SIDE_COUNT],
+                const char *const *command) {
+    string_array words = {(const char **)command};
+    while (command && command[words.count]) {
+        words.count++;
+    }
+    for (ab_side side = SIDE_A; side <= SIDE_B; side++) {
         run_record *run = &runs[side];
         const char *letter = side == SIDE_A ? "a" : "b";
         run_set(run, &run->settings, "ab.side", letter);
-        run_set(run, &run->settings, "ab.command", commands[side]);
-        run_set(run, &run->settings, "ab.other", runs[SIDE_COUNT - 1 - side].uuid);
+        run_set(run, &run->settings, command ? "ab.revision" : "ab.command", operands[side]);
+        run_set_words(run, "ab.command", &words, " ");
+        run_set(run, &run->settings, "ab.other", runs[ab_other_side(side)].uuid);
         if (run->label) {
             run->label = pool_format(&run->strings, "%s-%s", run->label, letter);
         }
     }
     /* B is the latest run, and A the previous one. */
     runs[SIDE_B].created_ms = runs[SIDE_A].created_ms + 1;
+}
+
+/* One build may have a parameter that the other lacks. */
+static bool agree_on_shared(const key_values *a, const key_values *b) {
+    for (size_t i = 0; i < a->count; i++) {
+        const char *value = key_values_find(b, a->items[i].key);
+        if (value && !string_equal(value, a->items[i].value)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+status sides_check_cases(const run_record *runs, failure *why) {
+    for (ab_side side = SIDE_A; side <= SIDE_B; side++) {
+        const run_record *other = &runs[ab_other_side(side)];
+        for (size_t i = 0; i < runs[side].results.count; i++) {
+            const run_result *result = &runs[side].results.items[i];
+            bool differs = !result->range;
+            for (size_t at = 0; differs && at < other->results.count; at++) {
+                differs = !agree_on_shared(&result->params, &other->results.items[at].params);
+            }
+            if (differs) {
+                return FAIL(why, STATUS_UNAVAILABLE,
+                            "the two builds give %s other parameters, so their times cannot be "
+                            "compared; choose the same with --set",
+                            result->name);
+            }
+        }
+    }
+    return STATUS_OK;
 }
 
 static run_result *find_or_add(run_record *run, const char *subject, const char *variant,
@@ -53,7 +90,10 @@ status sides_add_times(run_record *runs, const char *subject, const char *varian
             result_remove_metric(&run->results.items[i], "host_time_ns");
         }
         run->traced = false;
-        run_add_subject(run, subject);
+        run_subject *measured = run_add_subject(run, subject);
+        if (measured) {
+            measured->kind = variant ? SUBJECT_SUITE : SUBJECT_WORKLOAD;
+        }
         run_result *timed = find_or_add(run, subject, variant, range);
         if (!timed || !ARRAY_RESERVE(&timed->samples, pairing_count(pairs))) {
             return FAIL_MEMORY(why);

@@ -7,8 +7,12 @@
 
 /* Gives a run that a build made the identity of `own`: its UUID, time, label, group and tags. */
 void sides_adopt(run_record *from_build, const run_record *own);
-/* Makes each run point at the other, and tells their labels apart. */
-void sides_link(run_record *runs, const char *const commands[SIDE_COUNT]);
+/* Makes each run point at the other, and tells their labels apart. With a `command`, the
+ * operands are revisions. */
+void sides_link(run_record *runs, const char *const operands[SIDE_COUNT],
+                const char *const *command);
+/* Refuses two builds whose suites have other parameters, and so do other jobs. */
+status sides_check_cases(const run_record *runs, failure *why);
 /* Puts the pairs on the result with this name, which is added if there is not exactly one. Host
  * times from the traced pass are removed, so that each run holds untraced ones only. */
 status sides_add_times(run_record *runs, const char *subject, const char *variant,

@@ -47,6 +47,10 @@ def compare_builds(kgate, a, b, *options, **how):
         ["true", "true", "--max-time", "0"],
         ["true", "true", "--setup", ""],
         ["true", "true", "--size", "full"],
+        ["true", "true", "--build", "make"],
+        ["true", "true", "--keep-alive", "--range", "step"],
+        ["true", "true", "--markdown", "kgate.db"],
+        ["--", "python3", "model.py", "--fast"],
         ["true", "true", "--check-with", "no-such-judge"],
         ["--suite", "position-ids", BUILD, BUILD],
         ["--suite", VARIANT, BUILD, "nowhere"],
@@ -56,6 +60,10 @@ def compare_builds(kgate, a, b, *options, **how):
 )
 def test_bad_usage(kgate, words):
     kgate.refuses("ab", *words)
+
+
+def test_a_dry_run_is_not_timed(kgate):
+    assert "dry run" in kgate.refuses("ab", "true", "true", env={"KGATE_DEVICE": "dry:a100"})
 
 
 def test_the_order_of_runs_and_what_is_stored(kgate):
@@ -96,8 +104,13 @@ def test_a_judge_gets_both_outputs(kgate, judge):
     assert "rejected" in kgate("ab", "--check-with", judge, "echo x", "echo y", status=1).stderr
 
 
-def test_a_check_of_nothing_warns(kgate):
-    assert "compared nothing" in kgate("ab", "--check", "true", "true").stderr
+def test_a_check_of_nothing_does_not_pass(kgate):
+    assert "compared nothing" in kgate("ab", "--check", "true", "true", status=3).stderr
+
+
+def test_work_left_in_the_background_is_timed(kgate):
+    found = kgate.json("ab", "--no-counts", "true", "sleep 0.1 &")
+    assert found["b"]["latency_ns"] >= 1e8
 
 
 def test_max_time_stops_a_hang(kgate):
@@ -148,11 +161,25 @@ def test_slower_is_no_failure_unless_asked(kgate):
 
 
 def test_a_gate_with_too_few_pairs_cannot_judge(kgate):
-    hangs_later = "[ -e seen ] && sleep 600; touch seen; echo '{\"latency_ns\": 1}'"
-    a, b = taking(kgate, "old", 1), build(kgate, "new", hangs_later)
+    a, b = taking(kgate, "old", 1), build(kgate, "new", "sleep 0.6; echo '{\"latency_ns\": 1}'")
     options = ["--fail-if-slower", "--warmup", "0", "--max-time", "4s"]
     found = compare_builds(kgate, a, b, *options, status=3)
     assert (found["verdict"], found["stopped"]) == ("inconclusive", "out-of-time")
+
+
+def test_a_late_hang_is_not_left_out(kgate):
+    hangs_later = "[ -e seen ] && sleep 600; touch seen; echo '{\"latency_ns\": 1}'"
+    a, b = taking(kgate, "old", 1), build(kgate, "new", hangs_later)
+    words = ["ab", "--suite", VARIANT, *ON_CPU, a, b, "--warmup", "0", "--max-time", "5s"]
+    assert "seemed to hang" in kgate(*words, status=3).stderr
+
+
+@pytest.mark.parametrize(("slow_ns", "status"), [(105, 0), (200, 3)])
+def test_a_gate_passes_a_doubt_only_if_it_is_small(kgate, slow_ns, status):
+    wavers = f"if [ -e odd ]; then rm odd; ns={slow_ns}; else : > odd; ns=95; fi"
+    b = build(kgate, "new", wavers + '; echo "{\\"latency_ns\\": $ns}"')
+    found = compare_builds(kgate, taking(kgate, "old", 100), b, "--fail-if-slower", status=status)
+    assert found["verdict"] == "inconclusive"
 
 
 def test_a_build_with_a_wrong_answer_is_not_timed(kgate):
@@ -184,12 +211,19 @@ class TestTracing:
         again = kgate.json("import", "both.json")
         assert [result(again, f"ab-{side}")["metrics"]["d2h_copies"] for side in "ab"] == [0, 1]
 
-    def test_a_range_is_timed_without_cupti_and_must_end_in_a_wait(self, kgate):
+    @pytest.mark.parametrize("options", [[], ["--no-counts"]])
+    def test_a_range_that_ends_in_no_wait_gets_no_verdict(self, kgate, options):
+        a = acting("push=step gpu.kernel=k gpu.sync pop")
+        b = acting("push=step gpu.sync gpu.kernel=k pop gpu.sync")
+        done = kgate("ab", "--range", "step", *options, a, b, status=3)
+        assert "command B: 'step' does not end in a device wait" in done.stderr
+        assert not done.stdout and not kgate.db.exists()
+
+    def test_a_range_is_timed_without_cupti(self, kgate):
         note = "echo ${CUDA_INJECTION64_PATH:+traced} >> log; "
-        a = note + acting("push=step_1 gpu.sync gpu.kernel=k pop gpu.sync")
+        a = note + acting("push=step_1 gpu.kernel=k gpu.sync pop")
         b = acting("push=step_2 gpu.kernel=k sleep=5 gpu.download=4 pop")
         found = kgate.json("ab", "--range", "step", "--fold", "step=step_*", a, b)
-        assert "does not end in a device wait" in found["a"]["warnings"][0]
         assert found["b"]["warnings"] == [] and found["b"]["latency_ns"] >= 5e6
         assert (kgate.folder / "log").read_text().split() == ["traced"]
         stored = kgate.json("show")

@@ -1,22 +1,30 @@
+#include "ab/ab.h"
+
+#include "ab/summary.h"
 #include "base/clock.h"
-#include "base/interrupt.h"
-#include "base/units.h"
-#include "cli/ab_job.h"
+#include "cli/ab_output.h"
+#include "cli/comment.h"
+#include "cli/judging.h"
 #include "cli/storing.h"
-#include "result/counting.h"
+#include "cli/terminal.h"
+#include "cli/tracing.h"
 
 static const cli_option options[] = {
     {"name", "WORKLOAD", "the name of both sides' results (default: ab)"},
     {"range", "NAME", "time this NVTX range in place of the whole process"},
+    {"keep-alive", NULL, "start each program once, and time single steps in turn"},
     {"setup", "COMMAND", "run this once, first"},
     {"prepare", "COMMAND", "run this before every run of A or B, untimed"},
-    {"warmup", "N", "untimed runs of each side (default: 1)"},
+    {"build", "COMMAND", "with revisions: build each side with this"},
+    {"share", "PATH", "with revisions: both sides use the working tree's", .repeats = true},
+    {"warmup", "N", "untimed runs or steps of each side (default: 1)"},
     {"max-time", "DURATION", "a hard limit on the timing (default: 2m, but at least 12 pairs)"},
     {"check", NULL, "fail if the two standard outputs differ"},
     {"check-with", "COMMAND", "fail if this fails, given the two outputs as files"},
-    {"no-counts", NULL, "leave out the traced pass"},
-    {"fail-if-slower", NULL, "exit with 1 if B is slower than A"},
-    {"suite", "SUITE/VARIANT", "A and B are kgate checkouts, build folders or programs"},
+    {"no-counts", NULL, "count no GPU work"},
+    {"fail-if-slower", NULL, "exit with 1 if B is slower, and with 3 if it may be 10% slower"},
+    {"markdown", "FILE", "also write a pull-request comment"},
+    {"suite", "SUITE/VARIANT", "A and B are kgate checkouts, build folders, programs or revisions"},
     {"device", "DEVICE", "with --suite: auto, cpu, cuda or cuda:N"},
     {"size", "SIZE", "with --suite: smoke or full"},
     {"set", "KEY=VALUE", "with --suite: a parameter of the suite", .repeats = true},
@@ -24,47 +32,67 @@ static const cli_option options[] = {
 };
 
 static const char *const suite_options[] = {"device", "size", "set", NULL};
-static const char *const command_options[] = {
-    "name", "range", "prepare", "check-with", "no-counts", "commit", "branch", "trace-out", NULL};
+static const char *const counting_options[] = {"threads", "skip", "fold", "ignore", NULL};
 
-static status check_options(const cli_args *args, bool for_suite, failure *why) {
+static status refuse_any(const cli_args *args, bool applies, const char *const *names,
+                         const char *reason, failure *why) {
+    for (; applies && *names; names++) {
+        if (cli_flag(args, *names)) {
+            return FAIL(why, STATUS_BAD_INPUT, "--%s %s", *names, reason);
+        }
+    }
+    return STATUS_OK;
+}
+
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static status check_options(const cli_args *args, const ab_request *request, failure *why) {
     for (size_t i = 0; i < args->options.count; i++) {
         const cli_given *given = &args->options.items[i];
         if (given->option->value && !given->value[strspn(given->value, " \t\n")]) {
             return FAIL(why, STATUS_BAD_INPUT, "--%s is empty", given->option->name);
         }
     }
-    for (const char *const *name = for_suite ? command_options : suite_options; *name; name++) {
-        if (cli_flag(args, *name)) {
-            return FAIL(why, STATUS_BAD_INPUT, "--%s %s --suite", *name,
-                        for_suite ? "does not go with" : "needs");
+    TRY(refuse_any(args, !request->suite, suite_options, "needs --suite", why));
+    TRY(refuse_any(args, request->suite,
+                   NAMES("name", "range", "keep-alive", "prepare", "check-with", "no-counts",
+                         "commit", "branch", "trace-out"),
+                   "does not go with --suite", why));
+    TRY(refuse_any(args, request->command, NAMES("suite", "commit", "branch"),
+                   "does not go with revisions and -- COMMAND", why));
+    TRY(refuse_any(args, !request->command && !(request->suite && request->build),
+                   NAMES("build", "share"), "needs revisions: kgate ab REVISION -- COMMAND", why));
+    TRY(refuse_any(args, request->keep_alive, NAMES("range", "prepare"),
+                   "does not go with --keep-alive", why));
+    return refuse_any(args, request->no_counts, NAMES("trace-out"),
+                      "needs the traced pass; drop --no-counts", why);
+}
+
+/* Without a revision, "--" only ends the options. */
+static status read_operands(const cli_args *args, ab_request *request, failure *why) {
+    const char *const *words = args->program;
+    size_t count = args->operands.count;
+    request->command = count > 0 ? words : NULL;
+    request->operands[SIDE_A] = cli_operand(args, 0, words ? words[0] : NULL);
+    request->operands[SIDE_B] = cli_operand(args, 1, !words ? NULL : count > 0 ? "." : words[1]);
+    if (!request->operands[SIDE_B] || (words && count == 0 && words[2])) {
+        return FAIL(why, STATUS_BAD_INPUT,
+                    "usage: kgate ab 'COMMAND A' 'COMMAND B', or kgate ab REVISION -- COMMAND...");
+    }
+    for (ab_side side = SIDE_A; side <= SIDE_B; side++) {
+        if (!request->operands[side][strspn(request->operands[side], " \t\n")]) {
+            return FAIL(why, STATUS_BAD_INPUT, "%s is empty", ab_side_name(side));
         }
     }
-    if (cli_flag(args, "no-counts") && cli_flag(args, "trace-out")) {
-        return FAIL(why, STATUS_BAD_INPUT, "--trace-out needs the traced pass; drop --no-counts");
-    }
     return STATUS_OK;
 }
 
-static status read_plan(const cli_args *args, rounds_plan *plan, failure *why) {
-    double budget_seconds = 120;
-    *plan = (rounds_plan){
-        .show_progress = ab_show_progress,
-        .warmups = 1,
-        .strict = cli_flag(args, "max-time"),
-        .seed = (uint64_t)clock_now_ns(),
-    };
-    TRY(cli_integer(args, "warmup", 0, 1000000, &plan->warmups, why));
-    TRY(cli_seconds(args, "max-time", &budget_seconds, why));
-    plan->budget_ns = supervisor_ns(budget_seconds);
-    return STATUS_OK;
-}
-
-static status pass_on(ab_job *job, const char *const *names, string_array *words, failure *why) {
-    for (const char *const *name = names; *name; name++) {
+static status pass_on(const cli_args *args, const char *const *names, pool *strings,
+                      string_array *words, failure *why) {
+    for (; *names; names++) {
         const char *value;
-        for (size_t i = 0; (value = cli_value_at(job->args, *name, i)) != NULL; i++) {
-            const char *word = pool_format(&job->builds.strings, "--%s=%s", *name, value);
+        for (size_t i = 0; (value = cli_value_at(args, *names, i)) != NULL; i++) {
+            const char *word = pool_format(strings, "--%s=%s", *names, value);
             if (!word || !ARRAY_APPEND(words, word)) {
                 return FAIL_MEMORY(why);
             }
@@ -73,92 +101,89 @@ static status pass_on(ab_job *job, const char *const *names, string_array *words
     return STATUS_OK;
 }
 
-static status read_builds(ab_job *job, failure *why) {
-    TRY(pass_on(job, suite_options, &job->builds.options, why));
-    TRY(pass_on(job, counting_settings, &job->builds.counting, why));
-    return builds_find(&job->builds, job->suite, job->operands, why);
+static status read_request(const cli_args *args, pool *strings, ab_request *request, failure *why) {
+    double budget_seconds = 120;
+    TRY(read_operands(args, request, why));
+    TRY(check_options(args, request, why));
+    TRY(cli_integer(args, "warmup", 0, 1000000, &request->plan.warmups, why));
+    TRY(cli_seconds(args, "max-time", &budget_seconds, why));
+    request->plan.budget_ns = supervisor_ns(budget_seconds);
+    TRY(pass_on(args, suite_options, strings, &request->suite_options, why));
+    TRY(pass_on(args, counting_options, strings, &request->counting_options, why));
+    TRY(cli_values(args, "share", &request->common, why));
+    return cli_tracing_begin(args, request->counter, why);
 }
 
-static status read_programs(ab_job *job, failure *why) {
-    const cli_args *args = job->args;
-    job->name = cli_value(args, "name") ? cli_value(args, "name") : "ab";
-    job->programs = (ab_programs){
-        .commands = {job->operands[SIDE_A], job->operands[SIDE_B]},
-        .prepare = cli_value(args, "prepare"),
-        .range = cli_value(args, "range"),
-        .counting = &job->tracing.options,
-    };
-    for (ab_side side = SIDE_A; side <= SIDE_B; side++) {
-        if (!job->operands[side][strspn(job->operands[side], " \t\n")]) {
-            return FAIL(why, STATUS_BAD_INPUT, "command %s is empty", ab_side_name(side));
-        }
+static status compare(const cli_args *args, const ab_request *request, ab_outcome *outcome,
+                      failure *why) {
+    TRY(cli_begin_run(args, "ab", &outcome->runs[SIDE_A], why));
+    TRY(cli_begin_run(args, "ab", &outcome->runs[SIDE_B], why));
+    status found = ab_compare(request, outcome, why);
+    terminal_progress_end();
+    if (outcome->check == AB_OUTPUTS_DIFFER && cli_flag(args, "json")) {
+        TRY(cli_print_ab_rejection(why));
     }
-    TRY(cli_check_workload_name(job->name, why));
-    TRY(cli_tracing_begin(args, &job->tracing, why));
-    return job->programs.range || job->tracing.writer ? injection_check(why) : STATUS_OK;
-}
-
-static status judge(const ab_job *job, failure *why) {
-    bool gates = cli_flag(job->args, "fail-if-slower");
-    if (gates && job->pairs.comparison.verdict == PAIRED_SLOWER) {
-        return FAIL(why, STATUS_FAILED, "B is slower than A: %s",
-                    units_change(job->pairs.comparison.ratio - 1).string);
-    }
-    if (gates && !pairing_can_judge(&job->pairs)) {
-        return FAIL(why, STATUS_UNAVAILABLE, "too few pairs to judge; raise --max-time");
-    }
-    *why = job->fault;
-    return why->message[0] ? STATUS_UNAVAILABLE : STATUS_OK;
-}
-
-static status compare(ab_job *job, failure *why) {
-    const cli_args *args = job->args;
-    TRY(check_options(args, job->suite != NULL, why));
-    TRY(read_plan(args, &job->plan, why));
-    TRY(job->suite ? read_builds(job, why) : read_programs(job, why));
-    TRY(cli_begin_run(args, "ab", &job->runs[SIDE_A], why));
-    TRY(cli_begin_run(args, "ab", &job->runs[SIDE_B], why));
-    status outcome = ab_job_measure(job, why);
-    if (job->check == AB_OUTPUTS_DIFFER && cli_flag(args, "json")) {
-        TRY(ab_job_print_rejection(job, why));
-    }
-    TRY(outcome);
-    TRY(interrupt_check(why));
-    TRY(cli_store_run(args, &job->runs[SIDE_A], why));
-    TRY(cli_store_run(args, &job->runs[SIDE_B], why));
-    TRY(ab_job_print(job, why));
-    return judge(job, why);
+    TRY(found);
+    TRY(cli_store_run(args, &outcome->runs[SIDE_A], why));
+    TRY(cli_store_run(args, &outcome->runs[SIDE_B], why));
+    return cli_print_ab(request, outcome, cli_flag(args, "json"), why);
 }
 
 static status run(cli_args *args, failure *why) {
-    ab_job job = {
-        .args = args,
-        .operands = {cli_operand(args, 0, ""), cli_operand(args, 1, "")},
+    trace_counter counter = {0};
+    pool strings = {0};
+    ab_outcome outcome = {0};
+    ab_request request = {
         .suite = cli_value(args, "suite"),
+        .build = cli_value(args, "build"),
+        .name = cli_value(args, "name"),
+        .range = cli_value(args, "range"),
+        .setup = cli_value(args, "setup"),
+        .prepare = cli_value(args, "prepare"),
+        .checks = cli_flag(args, "check") || cli_flag(args, "check-with"),
+        .judge = cli_value(args, "check-with"),
+        .keep_alive = cli_flag(args, "keep-alive"),
+        .no_counts = cli_flag(args, "no-counts"),
+        .plan = {.show_progress = terminal_progress,
+                 .warmups = 1,
+                 .strict = cli_flag(args, "max-time"),
+                 .seed = (uint64_t)clock_now_ns()},
+        .counter = &counter,
     };
-    status outcome = compare(&job, why);
-    cli_tracing_free(&job.tracing);
-    builds_free(&job.builds);
-    pairing_free(&job.pairs);
-    run_free(&job.runs[SIDE_A]);
-    run_free(&job.runs[SIDE_B]);
-    return outcome;
+    status found = read_request(args, &strings, &request, why);
+    found = found == STATUS_OK ? cli_check_markdown(args, why) : found;
+    if (found == STATUS_OK) {
+        found = compare(args, &request, &outcome, why);
+        text page = {0};
+        ab_append_markdown(&request, &outcome, found == STATUS_OK ? NULL : why->message, &page);
+        found =
+            found == STATUS_OK ? ab_judge(&outcome, cli_flag(args, "fail-if-slower"), why) : found;
+        found = status_worse(found, cli_write_markdown(args, &page, why));
+    }
+    ab_outcome_free(&outcome);
+    ARRAY_FREE(&request.suite_options);
+    ARRAY_FREE(&request.counting_options);
+    ARRAY_FREE(&request.common);
+    count_free(&counter);
+    pool_free(&strings);
+    return found;
 }
 
 const cli_command ab_command = {
     .name = "ab",
     .section = CLI_MEASURE,
-    .operands = "'COMMAND A' 'COMMAND B'",
-    .summary = "time two programs or builds in interleaved pairs, and compare their counts",
+    .operands = "'COMMAND A' 'COMMAND B' | REVISION [REVISION] -- COMMAND...",
+    .summary = "time two programs, revisions or builds in interleaved pairs",
     .details =
-        "Runs the two shell commands in fresh processes, in pairs of changing order, until the\n"
-        "ratio of their times is clear. Then it traces each once, for its counts, and stores\n"
-        "both sides. Identical programs are called different in at most 5% of comparisons.\n"
+        "Runs the two sides in fresh processes, in pairs of changing order, until the ratio of\n"
+        "their times is clear. It traces each once, for its counts, and stores both sides.\n"
+        "With one revision, B is the working tree.\n"
         "\n"
         "  kgate ab --range generate --check 'python3 old.py' 'python3 new.py'\n"
-        "  kgate ab --suite pos-embed/optimized --fail-if-slower ../main .",
+        "  kgate ab main --keep-alive --markdown comment.md -- python3 decode.py\n"
+        "  kgate ab --suite pos-embed/optimized --build make --fail-if-slower main .",
     .options = {options, cli_tracing_options, cli_storing_options},
-    .fewest_operands = 2,
     .most_operands = 2,
+    .takes_program = true,
     .run = run,
 };

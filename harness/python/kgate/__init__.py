@@ -16,13 +16,20 @@ from . import _imports
 # A recorded program imports this package in each of its Pythons, so the rest waits until it is used.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ._ab import ab_steps as ab_steps
     from ._count import Counted as Counted
     from ._count import count as count
     from ._session import Error as Error
     from ._session import start as start
 
-_HOMES = {"Counted": "._count", "count": "._count", "Error": "._session", "start": "._session"}
-__all__ = ["Counted", "Error", "count", "start"]
+_HOMES = {
+    "ab_steps": "._ab",
+    "Counted": "._count",
+    "count": "._count",
+    "Error": "._session",
+    "start": "._session",
+}
+__all__ = ["Counted", "Error", "ab_steps", "count", "start"]
 
 
 def __getattr__(name: str) -> object:
