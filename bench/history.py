@@ -37,6 +37,8 @@ def main(program: str) -> int:
         folder = Path(name)
         stores.write_nights(folder / "kgate.db", NIGHTS, RESULTS)
         (folder / "rules.yml").write_text(RULES)
+        # The first write brings the store to today's schema.
+        measure([program, "prune", "--keep", str(NIGHTS)], folder)
         megabytes = (folder / "kgate.db").stat().st_size / 1e6
         print(f"{NIGHTS:,} nights x {RESULTS} results: {megabytes:.0f} MB; medians of {REPEATS}")
         for words, target in TARGET_SECONDS.items():

@@ -2,10 +2,6 @@
 
 $(BUILD)/obj/harness/store/schema.c.o: $(wildcard harness/store/schema-*.sql)
 
-.PHONY: test-kill bench bench-history
+.PHONY: test-kill
 test-kill: $(PRODUCTS)
-	KGATE_KILLS=200 $(PYTEST) -rP tests/store/test_durability.py
-
-bench: bench-history
-bench-history: $(PROGRAM)
-	$(Q)$(PYTHON) -B bench/history.py $(PROGRAM)
+	KGATE_KILLS=200 $(PYTEST) -rP tests/store/test_durability.py tests/store/test_migration.py

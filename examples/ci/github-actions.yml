@@ -88,6 +88,9 @@ jobs:
       HISTORY_KEY: history-${{ matrix.gpu }}-${{ github.run_id }}-${{ github.run_attempt }}
     steps:
       - uses: actions/checkout@v4
+        with:
+          # Suspect times are measured against the last good commit.
+          fetch-depth: 0
       - name: Build
         run: |
           make -j"$(nproc)"

@@ -1,14 +1,16 @@
 #!/bin/bash
-# Adds one night's shards to the history and judges them. A suspect night is measured once more, so
-# run this on the same kind of GPU as the shards, in the checkout that holds baselines/.
+# Adds one night's shards to the history and judges them. Suspect times are measured again, in pairs
+# with the last good commit, so run this on the same kind of GPU as the shards, in tonight's built
+# checkout. Where that commit cannot be built, the next nights decide.
 #
 #   judge-night.sh HISTORY.db GROUP FOLDER_OF_SHARDS
 #
 # Exits as `kgate gate` does, and leaves gate.xml and gate.md.
 set -euo pipefail
 history=$1 group=$2 folder=$3
-read -ra run_options <<< "${KGATE_RUN_OPTIONS:---device cuda --size full}"
-gate=(kgate gate "group:$group" --history --branch "${KGATE_BRANCH:-main}")
+read -ra ab_options <<< "${KGATE_AB_OPTIONS:-}"
+night=("group:$group" --db "$history" --branch "${KGATE_BRANCH:-main}")
+confirm=()
 
 shopt -s globstar nullglob
 shards=("$folder"/**/*.db)
@@ -19,15 +21,22 @@ fi
 kgate merge --db "$history" "${shards[@]}"
 kgate prune --db "$history" --keep 400
 
-first_look=$(GITHUB_STEP_SUMMARY='' "${gate[@]}" --db "$history" --json 2> /dev/null || true)
-if [[ $first_look == *'"suspect": true'* ]]; then
-    # The second run goes into a copy, or it would count as one more night.
-    scratch=$(mktemp -d)
-    trap 'rm -r "$scratch"' EXIT
-    cp "$history" "$scratch/history.db"
-    history=$scratch/history.db
-    # The gate says so if this run lacks what it needs.
-    kgate run "${run_options[@]}" --db "$history" --label again || true
-    gate+=(--confirm label:again)
+build_last_good() {
+    good=$(mktemp -d)
+    trap 'rm -rf "$good"; git worktree prune' EXIT
+    git worktree add --quiet --detach "$good" "$1" &&
+        (cd "$good" && sh -c "${KGATE_BUILD_COMMAND:-make -j$(nproc)}")
+}
+
+suspects=$(kgate history --suspects "${night[@]}")
+if [ -n "$suspects" ] && build_last_good "${suspects%% *}"; then
+    while read -ra suspect; do
+        if kgate ab --suite "${suspect[@]:1}" "${ab_options[@]}" --db "$history" \
+            --group "$group-pairs" "$good" . < /dev/null; then
+            confirm=(--confirm "group:$group-pairs")
+        fi
+    done <<< "$suspects"
+elif [ -n "$suspects" ]; then
+    echo "cannot build the last good commit, so the next nights decide" >&2
 fi
-"${gate[@]}" --db "$history" --junit gate.xml --markdown gate.md
+kgate gate "${night[@]}" --history "${confirm[@]}" --junit gate.xml --markdown gate.md

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/date.h"
 #include "base/interrupt.h"
 #include "base/timestamp.h"
 #include "base/version.h"
@@ -22,6 +23,11 @@ const cli_option cli_storing_options[] = {
     {"device-name", "NAME", "store this in place of the device's own name"},
     {"tag", "KEY=VALUE", "a note to keep with the run", .repeats = true},
     {"group", "KEY", "runs with the same key, such as one night's shards, are judged as one"},
+    {0},
+};
+
+const cli_option cli_date_options[] = {
+    {"date", "DATE", "when it was measured, as 2026-03-01, 2026-03-01T02:30+01:00 or @SECONDS"},
     {0},
 };
 
@@ -82,6 +88,28 @@ static status read_commit(const cli_args *args, run_record *run, failure *why) {
     return STATUS_OK;
 }
 
+/* What is checked out today says nothing about an old trace. */
+static status read_date(const cli_args *args, run_record *run, failure *why) {
+    const char *date = cli_value_at(args, "date", 0);
+    int64_t now_ms = run->created_ms;
+    if (!date) {
+        return STATUS_OK;
+    }
+    if (!date_read(date, &run->created_ms)) {
+        return FAIL(
+            why, STATUS_BAD_INPUT,
+            "--date takes the year first, as 2026-03-01 or 2026-03-01T02:30+01:00, not '%s'", date);
+    }
+    if (run->created_ms > now_ms) {
+        return FAIL(why, STATUS_BAD_INPUT,
+                    "--date: %s is in the future; a time with no zone is UTC",
+                    timestamp_iso(run->created_ms).string);
+    }
+    run->commit = cli_value(args, "commit") ? run->commit : NULL;
+    run->dirty = false;
+    return STATUS_OK;
+}
+
 static void describe_host(run_record *run) {
     struct utsname host;
     run_set(run, &run->environment, "kgate", KGATE_VERSION);
@@ -102,6 +130,7 @@ status cli_begin_run(const cli_args *args, const char *source, run_record *run, 
     TRY(check_not_empty(args, why));
     TRY(read_tags(args, run, why));
     TRY(read_commit(args, run, why));
+    TRY(read_date(args, run, why));
     TRY(make_uuid(run, why));
     describe_host(run);
     run_store *store = NULL;

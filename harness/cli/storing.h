@@ -7,6 +7,8 @@
 
 /* --label, --commit, --branch, --device-name, --tag and --group. */
 extern const cli_option cli_storing_options[];
+/* --date, for a command that reads what was measured earlier. */
+extern const cli_option cli_date_options[];
 
 /* Before measuring: starts `run` with its UUID, time, git state, host and those options, and makes
  * sure that the store can take it. The caller frees `run`, also after a failure. */

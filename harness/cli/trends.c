@@ -5,7 +5,6 @@
 #include "cli/run_text.h"
 #include "cli/table.h"
 #include "result/metric.h"
-#include "result/order.h"
 #include "stats/median.h"
 
 enum { BARS = 24, MOST_SERIES = 60, MOST_STEPS = 40, MOST_CAUSES = 3 };
@@ -13,13 +12,8 @@ enum { BARS = 24, MOST_SERIES = 60, MOST_STEPS = 40, MOST_CAUSES = 3 };
 #define FULL_HEIGHT_SHARE 0.2
 
 typedef struct {
-    const series_trend *trend;
-    const series_step *step;
-} trend_step;
-
-typedef struct {
     const trend_array *trends;
-    trends_view view;
+    trend_choice choice;
     bool many_devices;
     text_table table;
     text cell;
@@ -47,19 +41,11 @@ void cli_append_sparkline(text *line, const double *values, size_t count) {
     free(copy);
 }
 
-static bool is_listed(const series_trend *trend, trends_view view) {
-    if (view.metric) {
-        return string_equal(view.metric, trend->series->metric);
-    }
-    bool headline =
-        !metric_find(trend->series->metric) || string_equal(trend->series->metric, "latency_ns");
-    return view.everything || headline || (trend->series->exact && trend->steps.count > 0);
-}
-
 static void append_device(text *to, const metric_series *series) {
-    text_format(to, "%s%s%s%s%s", series->device_kind, series->device_name ? " " : "",
-                series->device_name ? series->device_name : "", series->size ? " · " : "",
-                series->size ? series->size : "");
+    text_format(to, "%s%s%s%s%s",
+                string_equal(series->device_kind, "dry") ? "dry run of" : series->device_kind,
+                series->device_name ? " " : "", series->device_name ? series->device_name : "",
+                series->size ? " · " : "", series->size ? series->size : "");
 }
 
 static void flush_cell(trend_printer *printer, text_tone tone) {
@@ -84,7 +70,9 @@ static void start_row(trend_printer *printer, const metric_series *series) {
         flush_cell(printer, TONE_PLAIN);
     }
     table_add(&printer->table, TONE_PLAIN, "%s%s", series->metric,
-              series->traced ? " (traced)" : "");
+              series->traced          ? " (traced)"
+              : series->outside_steps ? " (outside steps)"
+                                      : "");
 }
 
 static void add_series_row(trend_printer *printer, const series_trend *trend) {
@@ -123,10 +111,10 @@ static status print_series(trend_printer *printer, failure *why) {
     size_t hidden = 0;
     for (size_t i = 0; i < printer->trends->count; i++) {
         const series_trend *trend = &printer->trends->items[i];
-        if (!is_listed(trend, printer->view)) {
+        if (!trend_is_chosen(trend, printer->choice)) {
             continue;
         }
-        if (listed++ < MOST_SERIES || printer->view.everything) {
+        if (listed++ < MOST_SERIES || printer->choice.everything) {
             add_series_row(printer, trend);
         } else {
             hidden++;
@@ -187,27 +175,13 @@ static void add_step_row(trend_printer *printer, trend_step at) {
     flush_cell(printer, TONE_PLAIN);
 }
 
-static int newest_first(const void *left, const void *right) {
-    const trend_step *a = left;
-    const trend_step *b = right;
-    int order = number_order((double)b->trend->series->points.items[b->step->index].run->night,
-                             (double)a->trend->series->points.items[a->step->index].run->night);
-    return order ? order : (a->trend > b->trend) - (a->trend < b->trend);
-}
-
 static status print_steps(trend_printer *printer, failure *why) {
-    ARRAY(trend_step) steps = {0};
-    bool exhausted = false;
-    for (size_t i = 0; i < printer->trends->count; i++) {
-        const series_trend *trend = &printer->trends->items[i];
-        for (size_t s = 0; is_listed(trend, printer->view) && s < trend->steps.count; s++) {
-            exhausted |= !ARRAY_APPEND(&steps, ((trend_step){trend, &trend->steps.items[s]}));
-        }
-    }
-    ARRAY_SORT(&steps, newest_first);
+    trend_step_array steps = {0};
+    bool exhausted = !trends_list_steps(printer->trends, printer->choice, &steps);
     terminal_line(TONE_PLAIN, "%s", "");
     terminal_line(TONE_STRONG, steps.count > 0 ? "Steps, newest first" : "No step was found.");
-    size_t shown = printer->view.everything || steps.count < MOST_STEPS ? steps.count : MOST_STEPS;
+    size_t shown =
+        printer->choice.everything || steps.count < MOST_STEPS ? steps.count : MOST_STEPS;
     size_t hidden = steps.count - shown;
     if (shown > 0) {
         start_table(printer);
@@ -226,8 +200,8 @@ static status print_steps(trend_printer *printer, failure *why) {
     return STATUS_OK;
 }
 
-status cli_print_trends(const trend_array *trends, trends_view view, failure *why) {
-    trend_printer printer = {trends, view};
+status cli_print_trends(const trend_array *trends, trend_choice choice, failure *why) {
+    trend_printer printer = {trends, choice};
     for (size_t i = 1; i < trends->count; i++) {
         const metric_series *a = trends->items[i - 1].series;
         const metric_series *b = trends->items[i].series;

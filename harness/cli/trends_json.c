@@ -56,6 +56,8 @@ static json_t *trend_json(const trend_array *trends, const series_trend *trend, 
     json_put(object, "size", json_from_string(series->size));
     json_put(object, "metric", json_from_string(series->metric));
     json_put(object, "traced", json_boolean(series->traced));
+    json_put(object, "outside_steps", json_boolean(series->outside_steps));
+    json_put(object, "counted_with", json_from_string(series->counting));
     json_put(object, "nights", json_integer((json_int_t)series->points.count));
     json_put(object, "latest", point_json(&series->points.items[series->points.count - 1]));
     json_put(object, "steps", steps_json(trends, trend));
@@ -69,12 +71,12 @@ static json_t *trend_json(const trend_array *trends, const series_trend *trend, 
     return object;
 }
 
-json_t *cli_trends_json(const trend_array *trends, trends_view view) {
+json_t *cli_trends_json(const trend_array *trends, const char *metric, bool with_points) {
     json_t *array = json_array();
     for (size_t i = 0; i < trends->count; i++) {
         const series_trend *trend = &trends->items[i];
-        if (!view.metric || string_equal(view.metric, trend->series->metric)) {
-            json_array_append_new(array, trend_json(trends, trend, view.points));
+        if (!metric || string_equal(metric, trend->series->metric)) {
+            json_array_append_new(array, trend_json(trends, trend, with_points));
         }
     }
     return json_pack("{so}", "series", array);

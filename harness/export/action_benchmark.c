@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "export/export.h"
+#include "history/series.h"
 #include "result/metric.h"
-#include "store/series.h"
 
 static const char *unit_of(const char *metric) {
     static const char *const units[] = {

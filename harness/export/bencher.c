@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "export/export.h"
-#include "store/series.h"
+#include "history/series.h"
 
 static json_t *measures_json(const run_record *run, const run_result *result) {
     json_t *measures = json_object();

@@ -4,7 +4,7 @@
 
 #include "base/timestamp.h"
 #include "export/export.h"
-#include "store/series.h"
+#include "history/series.h"
 
 static json_t *context_json(const run_record *run) {
     const char *host = key_values_find(&run->environment, "host");

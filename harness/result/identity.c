@@ -1,11 +1,21 @@
 #include "result/identity.h"
 
+#include "result/spelling.h"
+
 run_identity identity_of(const run_record *run, const run_subject *subject) {
     return (run_identity){run->device_kind, run->device_name, run->size, subject};
 }
 
 static bool counted_alike(const char *a, const char *b) {
-    return string_equal(a ? a : "", b ? b : "");
+    if (string_equal(a, b)) {
+        return true;
+    }
+    pool strings = {0};
+    bool alike = string_equal(counting_canonical(a ? a : "", &strings),
+                              counting_canonical(b ? b : "", &strings)) &&
+                 !strings.exhausted;
+    pool_free(&strings);
+    return alike;
 }
 
 static unsigned subject_differences(const run_subject *a, const run_subject *b) {

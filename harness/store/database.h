@@ -32,7 +32,7 @@ struct run_store {
     bool stand_in; /* so the connection is to a private copy */
     ARRAY(prepared_statement) prepared;
     interned_rows interned[DB_STRING_TABLES]; /* within this transaction */
-    int depth; /* of db_begin() calls */
+    int depth;                                /* of db_begin() calls */
     status outcome;
     failure error;
 };
@@ -84,6 +84,19 @@ double db_read_real(sqlite3_stmt *row, int column);
 const char *db_read_text(sqlite3_stmt *row, int column);
 /* A copy, or NULL for NULL. */
 const char *db_copy_text(sqlite3_stmt *row, int column, pool *strings);
+
+/* Sets `into` to the value from 0 to `last` that `namer` gives this column's text for. */
+#define DB_READ_ENUM(store, row, column, type, namer, last, into)                                  \
+    do {                                                                                           \
+        int value_ = (last);                                                                       \
+        while (value_ >= 0 && !string_equal(namer((type)value_), db_read_text(row, column))) {     \
+            value_--;                                                                              \
+        }                                                                                          \
+        if (value_ < 0) {                                                                          \
+            db_fail_damaged(store, "it holds an unknown " #type);                                  \
+        }                                                                                          \
+        (into) = (type)(value_ < 0 ? 0 : value_);                                                  \
+    } while (0)
 
 /* These record an error, unless there is one already. */
 void db_fail(run_store *store, int sqlite_code);

@@ -1,206 +1,224 @@
 /* Loading what a RUN names: one run, or the runs of a group as one. */
-#include "result/counting.h"
 #include "store/reference.h"
 #include "store/rows.h"
 
-typedef ARRAY(const run_summary *) member_array;
+typedef struct {
+    const run_summary *run;
+    int rank;           /* of a run that is one rank of its job; else NO_RANK */
+    const char *suites; /* optional: of a shard, the list that it is a share of */
+} group_member;
 
-static bool same_device(const run_summary *a, const run_summary *b) {
-    return string_equal(a->device_kind, b->device_kind) &&
-           string_equal(a->device_name, b->device_name) && string_equal(a->size, b->size);
+typedef struct {
+    run_store *store;
+    run_record *run;
+    ARRAY(group_member) members;
+} run_group;
+
+#define SPOIL(group, ...) ((group)->run->complete = false, run_warn((group)->run, __VA_ARGS__))
+
+static group_member describe(run_group *group, const run_summary *run) {
+    return (group_member){
+        run, rows_read_lone_rank(group->store, run->id),
+        rows_read_setting(group->store, run->id, "shard.suites", &group->run->strings)};
 }
 
-/* Whether `later` measured all that `earlier` did. Ranges are the program's choice, not the job's.
- */
-static bool same_job(run_store *store, const run_summary *earlier, const run_summary *later) {
-    return earlier->shard == later->shard && earlier->shard_count == later->shard_count &&
-           string_equal(earlier->subjects, later->subjects) &&
-           !db_execute(store,
+static bool same_place(const run_summary *a, const run_summary *b) {
+    return !(run_summary_differences(a, b) & (IDENTITY_DEVICE | IDENTITY_SIZE));
+}
+
+/* Whether `later` measured all that `earlier` did. Ranges are the program's choice, not the job's,
+ * but each of another tool's benchmarks is a job. */
+static bool same_job(run_group *group, const group_member *earlier, const group_member *later) {
+    const run_summary *a = earlier->run;
+    const run_summary *b = later->run;
+    bool same = a->shard == b->shard && a->shard_count == b->shard_count &&
+                earlier->rank == later->rank && a->subject_count == b->subject_count;
+    for (size_t i = 0; same && i < a->subject_count; i++) {
+        same = run_summary_subject(b, a->subjects[i].name);
+    }
+    return same &&
+           !db_execute(group->store,
                        "SELECT 1 FROM results JOIN benchmarks ON benchmarks.id = benchmark_id"
-                       " WHERE run_id = ? AND range_name IS NULL AND benchmark_id NOT IN"
+                       " WHERE run_id = ? AND parent_id IS NULL AND benchmark_id NOT IN"
                        " (SELECT benchmark_id FROM results WHERE run_id = ?) LIMIT 1",
-                       DB_VALUES(db_integer(earlier->id), db_integer(later->id)));
+                       DB_VALUES(db_integer(a->id), db_integer(b->id)));
 }
 
-/* A job that ran again replaces its earlier run. The same job on another device is not a repeat,
- * but one run cannot hold both. */
-static bool choose_members(run_store *store, const run_list *list, const run_summary *named,
-                           member_array *members, run_record *run) {
+static bool gave_wrong_output(run_group *group, const run_summary *run) {
+    return db_execute(group->store, "SELECT 1 FROM results WHERE run_id = ? AND state = 'wrong'",
+                      DB_VALUES(db_integer(run->id)));
+}
+
+/* A job that ran again replaces its earlier run, unless that one proved the code wrong. The same
+ * job on another device is no repeat, but one run cannot hold both. */
+static void settle_repeat(run_group *group, const run_summary *named, group_member *held,
+                          const group_member *later) {
+    bool repeat = same_place(held->run, later->run);
+    bool stands = repeat ? gave_wrong_output(group, held->run) &&
+                               commits_agree(held->run->commit, later->run->commit)
+                         : same_place(held->run, named) && !same_place(later->run, named);
+    int64_t left_out = stands ? later->run->id : held->run->id;
+    *held = stands ? *held : *later;
+    group->run->complete &= repeat;
+    run_warn(group->run, "group %s: run %lld is left out, as run %lld %s", named->group,
+             (long long)left_out, (long long)held->run->id,
+             !repeat  ? "is the same job on another device or size; give each its own group"
+             : stands ? "gave a wrong output, which running again does not undo"
+                      : "repeats it");
+}
+
+static void choose_members(run_group *group, const run_list *list, const run_summary *named) {
     for (size_t i = 0; i < list->runs.count; i++) {
-        const run_summary *candidate = &list->runs.items[i];
-        if (candidate->night != named->night) {
+        if (list->runs.items[i].night != named->night) {
             continue;
         }
+        group_member candidate = describe(group, &list->runs.items[i]);
         size_t at = 0;
-        while (at < members->count && !same_job(store, members->items[at], candidate)) {
+        while (at < group->members.count &&
+               !same_job(group, &group->members.items[at], &candidate)) {
             at++;
         }
-        if (at == members->count) {
-            if (!ARRAY_APPEND(members, candidate)) {
-                return false;
-            }
-            continue;
+        if (at < group->members.count) {
+            settle_repeat(group, named, &group->members.items[at], &candidate);
+        } else if (!ARRAY_APPEND(&group->members, candidate)) {
+            db_fail(group->store, SQLITE_NOMEM);
         }
-        const run_summary *kept = candidate;
-        const run_summary *dropped = members->items[at];
-        if (same_device(dropped, named) && !same_device(kept, named)) {
-            kept = dropped;
-            dropped = candidate;
-        }
-        members->items[at] = kept;
-        bool repeat = same_device(kept, dropped);
-        run->complete &= repeat;
-        run_warn(run, "group %s: run %lld is left out, as run %lld %s", named->group,
-                 (long long)dropped->id, (long long)kept->id,
-                 repeat ? "repeats it"
-                        : "is the same job on another device or size; give each its own group");
     }
-    return true;
 }
 
-static void check_shards(const member_array *members, run_record *run) {
+static bool are_shares_of_one_list(const group_member *a, const group_member *b) {
+    return a->run->shard_count == b->run->shard_count && string_equal(a->suites, b->suites);
+}
+
+/* Each list of suites that was shared out needs all of its shards. */
+static void check_shards(run_group *group, const group_member *first) {
     enum { MOST_NAMED = 20 };
-    int count = 0;
-    for (size_t i = 0; i < members->count; i++) {
-        int claimed = members->items[i]->shard_count;
-        if (claimed > 0 && count > 0 && claimed != count) {
-            run->complete = false;
-            run_warn(run, "group %s is split both %d and %d ways", run->group, count, claimed);
+    int count = first->run->shard_count;
+    bool *present = pool_alloc(&group->run->strings, (size_t)count + 1, sizeof *present);
+    bool other_lists = false;
+    for (size_t i = 0; present && i < group->members.count; i++) {
+        const group_member *member = &group->members.items[i];
+        int shard = member->run->shard;
+        if (!are_shares_of_one_list(first, member)) {
+            other_lists |= member->run->shard_count > 0;
+        } else if (member < first) {
             return;
+        } else if (shard >= 1 && shard <= count) {
+            present[shard] = true;
         }
-        count = claimed > 0 ? claimed : count;
     }
     text missing = {0};
     int named = 0;
-    for (int shard = 1; shard <= count && named <= MOST_NAMED; shard++) {
-        bool found = false;
-        for (size_t i = 0; i < members->count; i++) {
-            found |= members->items[i]->shard == shard;
-        }
-        if (!found && named++ == MOST_NAMED) {
+    for (int shard = 1; present && shard <= count && named <= MOST_NAMED; shard++) {
+        if (!present[shard] && named++ == MOST_NAMED) {
             text_append(&missing, " and more");
-        } else if (!found) {
+        } else if (!present[shard]) {
             text_format(&missing, "%s%d/%d", named > 1 ? ", " : "", shard, count);
         }
     }
-    if (missing.length > 0) {
-        run->complete = false;
-        run_warn(run, "group %s is missing shard%s %s", run->group, named > 1 ? "s" : "",
-                 text_string(&missing));
+    if (named > 0) {
+        SPOIL(group, "group %s is missing shard%s %s%s", group->run->group, named > 1 ? "s" : "",
+              text_string(&missing),
+              other_lists ? "; its shards differ in their number or their list of suites" : "");
     }
     text_free(&missing);
 }
 
-/* Fills a field that is still unknown. False when the two disagree. */
-static bool agree(run_record *run, const char **field, const char *value, const char *unknown) {
-    if (string_equal(*field, unknown)) {
-        *field = run_copy(run, value);
-    }
-    return string_equal(value, unknown) || string_equal(*field, value);
-}
-
-/* --commit stores a hash as it is given, whole or not. */
-static bool is_one_commit(const char *a, const char *b) {
-    enum { SHORTEST_HASH = 7 };
-    return a && b && strlen(a) >= SHORTEST_HASH && strlen(b) >= SHORTEST_HASH &&
-           (string_starts_with(a, b) || string_starts_with(b, a));
-}
-
-static void join_descriptions(const member_array *members, run_record *run) {
-    bool one_name = true;
-    for (size_t i = 0; i < members->count; i++) {
-        const run_summary *member = members->items[i];
-        run->complete &= member->complete;
-        run->dirty |= member->dirty;
-        run->traced |= member->traced;
-        one_name &= agree(run, &run->device_name, member->device_name, NULL);
-        if (!agree(run, &run->device_kind, member->device_kind, "unknown") ||
-            !agree(run, &run->size, member->size, NULL)) {
-            run->complete = false;
-            run_warn(run, "group %s mixes kinds of device or sizes; give each its own group",
-                     run->group);
-        }
-        if (!agree(run, &run->commit, member->commit, NULL) &&
-            !is_one_commit(run->commit, member->commit)) {
-            run->complete = false;
-            run_warn(run, "group %s holds runs of more than one commit; use a new key each night",
-                     run->group);
-        }
-    }
-    if (!one_name) {
-        run->device_name = NULL;
-        run_warn(run, "group %s ran on several devices, so rules for one device do not apply",
-                 run->group);
-    }
-}
-
-/* Each workload of a group may be counted in its own way, and must not take on another's. */
-static void keep_own_setting(const member_array *members, const key_values *settings,
-                             const char *key, run_record *run) {
-    bool alike = true;
-    for (size_t i = 1; i < members->count; i++) {
-        alike &= string_equal(key_values_find(&settings[i], key), key_values_find(settings, key));
-    }
-    if (alike) {
+static void check_pair(run_group *group, const group_member *a, const group_member *b) {
+    const run_subject *shared = run_summary_shared_subject(a->run, b->run);
+    if (!shared) {
         return;
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < run->settings.count; i++) {
-        if (!string_equal(run->settings.items[i].key, key)) {
-            run->settings.items[kept++] = run->settings.items[i];
-        }
+    if (a->run->shard != b->run->shard && are_shares_of_one_list(a, b)) {
+        SPOIL(group, "group %s: two shards ran %s, so their lists of suites differ",
+              group->run->group, shared->name);
     }
-    run->settings.count = kept;
-    for (size_t i = 0; i < members->count; i++) {
-        const char *value = key_values_find(&settings[i], key);
-        for (size_t j = 0; value && j < run->subjects.count; j++) {
-            const char *subject = run->subjects.items[j].name;
-            const char *own_key = pool_format(&run->strings, "%s/%s", subject, key);
-            if (own_key && run_summary_has_subject(members->items[i], subject)) {
-                run_set(run, &run->settings, own_key, value);
-            }
-        }
+    if (run_summary_differences(a->run, b->run) & (IDENTITY_COUNTING | IDENTITY_RANKS)) {
+        SPOIL(group, "group %s holds %s counted in two ways, or from jobs of two sizes",
+              group->run->group, shared->name);
     }
 }
 
-static void keep_own_settings(run_store *store, const member_array *members, run_record *run) {
-    key_values *settings = pool_alloc(&run->strings, members->count + 1, sizeof *settings);
-    for (size_t i = 0; settings && i < members->count; i++) {
-        rows_read_settings(store, members->items[i]->id, run, &settings[i]);
+/* A field that some runs do not know is taken from those that do. */
+static void join_description(run_group *group, const run_summary *member, bool *several_cpus) {
+    run_record *run = group->run;
+    run->complete &= member->complete;
+    run->dirty |= member->dirty;
+    run->traced |= member->traced;
+    if (!commits_agree(run->commit, member->commit)) {
+        SPOIL(group, "group %s holds runs of more than one commit; use a new key each night",
+              run->group);
     }
-    for (const char *const *key = counting_settings; settings && *key; key++) {
-        keep_own_setting(members, settings, *key, run);
+    bool placed = !string_equal(member->device_kind, "unknown");
+    run_identity own = {placed ? member->device_kind : run->device_kind,
+                        member->device_name ? member->device_name : run->device_name,
+                        member->size ? member->size : run->size};
+    if (string_equal(run->device_kind, "unknown")) {
+        run->device_kind = run_copy(run, own.device_kind);
     }
-    for (size_t i = 0; settings && i < members->count; i++) {
-        ARRAY_FREE(&settings[i]);
+    run->device_name = run->device_name ? run->device_name : run_copy(run, own.device_name);
+    run->size = run->size ? run->size : run_copy(run, own.size);
+    run->commit = run->commit ? run->commit : run_copy(run, member->commit);
+    run_identity joined = identity_of(run, NULL);
+    unsigned differences = identity_differences(&joined, &own);
+    *several_cpus |= differences & IDENTITY_CPU_NAME;
+    if (differences & ~(unsigned)IDENTITY_CPU_NAME) {
+        SPOIL(group, "group %s mixes devices or sizes; give each its own group", run->group);
     }
 }
 
-static status load_group(run_store *store, const run_list *list, const run_summary *named,
-                         run_record *run, failure *why) {
-    member_array members = {0};
+static void check_ranks(run_group *group, const run_subject *subject) {
+    const run_record *run = group->run;
+    int held = 0;
+    for (size_t i = 0; i < run->results.count; i++) {
+        const run_result *result = &run->results.items[i];
+        held += result->rank != NO_RANK && !result->range &&
+                string_equal(result->subject, subject->name);
+    }
+    if (held > 0 && held < subject->ranks) {
+        SPOIL(group, "group %s holds %d of the %d ranks of %s", run->group, held, subject->ranks,
+              subject->name);
+    }
+}
+
+static void load_group(run_group *group, const run_list *list, const run_summary *named) {
+    run_record *run = group->run;
     run->complete = true;
-    bool enough_memory = choose_members(store, list, named, &members, run);
-    if (members.count > 1) {
+    choose_members(group, list, named);
+    const group_member *members = group->members.items;
+    bool several_cpus = false;
+    bool in_ranks = false;
+    for (size_t i = 0; i < group->members.count; i++) {
+        join_description(group, members[i].run, &several_cpus);
+        if (members[i].run->shard_count > 0) {
+            check_shards(group, &members[i]);
+        }
+        for (size_t j = 0; j < i; j++) {
+            check_pair(group, &members[i], &members[j]);
+        }
+        rows_choice choice = rows_choose_ranks(group->store, list, members[i].run);
+        in_ranks |= choice.as_ranks;
+        rows_read_run(group->store, members[i].run->id, choice, run);
+    }
+    for (size_t i = 0; in_ranks && i < run->subjects.count; i++) {
+        check_ranks(group, &run->subjects.items[i]);
+    }
+    run->device_name = several_cpus ? NULL : run->device_name;
+    if (group->members.count > 1) {
         run->shard = run->shard_count = 0;
     }
-    join_descriptions(&members, run);
-    check_shards(&members, run);
-    for (size_t i = 0; i < members.count; i++) {
-        rows_read_run(store, members.items[i]->id, run);
-    }
-    keep_own_settings(store, &members, run);
-    ARRAY_FREE(&members);
-    return enough_memory ? run_check_memory(run, why) : FAIL_MEMORY(why);
 }
 
 static status load_named(run_store *store, const run_list *list, named_run named, run_record *run,
                          failure *why) {
     rows_start_run(named.run, run);
-    if (!named.alone && run->group && !string_equal(run->source, "ab")) {
-        return load_group(store, list, named.run, run, why);
+    if (!named.alone && run_summary_joins_group(named.run)) {
+        run_group group = {store, run};
+        load_group(&group, list, named.run);
+        ARRAY_FREE(&group.members);
+        return run_check_memory(run, why);
     }
-    rows_read_run(store, run->id, run);
+    rows_read_run(store, run->id, (rows_choice){0}, run);
     if (!named.alone && run->shard_count > 1) {
         run->complete = false;
         run_warn(run,

@@ -6,11 +6,25 @@
 #include "store/work_rows.h"
 
 typedef struct {
+    int64_t row;
+    const char *name;
+    int order;
+} metric_name;
+
+typedef struct {
+    int order;
+    result_metric metric;
+} ordered_metric;
+
+typedef struct {
     run_store *store;
     run_record *run;
     int64_t run_id;
+    rows_choice choice;
     size_t first_result;
     ARRAY(int64_t) result_rows; /* ascending */
+    metric_name names[64];      /* by row, modulo their number */
+    ARRAY(ordered_metric) metrics;
 } run_reader;
 
 static const char *required_text(run_reader *reader, sqlite3_stmt *row, int column) {
@@ -21,24 +35,11 @@ static const char *optional_text(run_reader *reader, sqlite3_stmt *row, int colu
     return db_copy_text(row, column, &reader->run->strings);
 }
 
-/* Sets `into` to the value from 0 to `last` that `namer` gives this column's text for. */
-#define READ_ENUM(reader, row, column, type, namer, last, into)                                    \
-    do {                                                                                           \
-        int value_ = (last);                                                                       \
-        while (value_ >= 0 && !string_equal(namer((type)value_), db_read_text(row, column))) {     \
-            value_--;                                                                              \
-        }                                                                                          \
-        if (value_ < 0) {                                                                          \
-            db_fail_damaged((reader)->store, "it holds an unknown " #type);                        \
-        }                                                                                          \
-        (into) = (type)(value_ < 0 ? 0 : value_);                                                  \
-    } while (0)
-
 static int by_key(const void *a, const void *b) {
     return strcmp(((const key_value *)a)->key, ((const key_value *)b)->key);
 }
 
-void rows_read_params(run_store *store, const char *json, pool *strings, key_values *params) {
+static void read_params(run_store *store, const char *json, pool *strings, key_values *params) {
     json_t *object = json_loads(json, 0, NULL);
     bool valid = json_is_object(object);
     const char *key;
@@ -61,28 +62,50 @@ void rows_read_params(run_store *store, const char *json, pool *strings, key_val
     }
 }
 
-static int in_display_order(const void *a, const void *b) {
-    return metric_order(((const result_metric *)a)->name, ((const result_metric *)b)->name);
+/* A run holds the same few metrics over and over. */
+static metric_name name_of_metric(run_reader *reader, int64_t name_row) {
+    metric_name *kept = &reader->names[(uint64_t)name_row % COUNT_OF(reader->names)];
+    if (!kept->name || kept->row != name_row) {
+        sqlite3_stmt *row = db_query(reader->store, "SELECT name FROM names WHERE id = ?",
+                                     DB_VALUES(db_integer(name_row)));
+        const char *name = db_next(reader->store, row) ? db_read_text(row, 0) : "";
+        const metric_info *known = metric_find(name);
+        *kept = known ? (metric_name){name_row, known->name, (int)metric_id_of(known)}
+                      : (metric_name){name_row, run_copy(reader->run, name), METRIC_COUNT};
+    }
+    return *kept;
+}
+
+static int in_display_order(const void *left, const void *right) {
+    const ordered_metric *a = left;
+    const ordered_metric *b = right;
+    return a->order != b->order ? a->order - b->order : name_order(a->metric.name, b->metric.name);
 }
 
 static void read_metrics(run_reader *reader, int64_t id, run_result *result) {
     sqlite3_stmt *row = db_query(reader->store,
-                                 "SELECT name, value, min, median, max, higher_is_better"
-                                 " FROM result_metrics JOIN names ON names.id = name_id"
-                                 " WHERE result_id = ?",
+                                 "SELECT name_id, value, min, median, max, higher_is_better"
+                                 " FROM result_metrics WHERE result_id = ?",
                                  DB_VALUES(db_integer(id)));
-    result_metric *metric;
+    ordered_metric *next;
+    reader->metrics.count = 0;
     while (db_next(reader->store, row) &&
-           (metric = db_allocated(reader->store,
-                               result_set_metric(reader->run, result, db_read_text(row, 0),
-                                                 db_read_real(row, 1))))) {
-        metric->per_instance = !db_is_null(row, 3);
-        metric->min = sqlite3_column_double(row, 2);
-        metric->median = sqlite3_column_double(row, 3);
-        metric->max = sqlite3_column_double(row, 4);
-        metric->higher_is_better = sqlite3_column_int(row, 5);
+           (next = db_allocated(reader->store, ARRAY_PUSH(&reader->metrics)))) {
+        metric_name name = name_of_metric(reader, sqlite3_column_int64(row, 0));
+        *next = (ordered_metric){name.order,
+                                 {name.name, db_read_real(row, 1), !db_is_null(row, 3),
+                                  sqlite3_column_double(row, 2), sqlite3_column_double(row, 3),
+                                  sqlite3_column_double(row, 4), sqlite3_column_int(row, 5)}};
     }
-    ARRAY_SORT(&result->metrics, in_display_order);
+    ARRAY_SORT(&reader->metrics, in_display_order);
+    if (!ARRAY_RESERVE(&result->metrics, reader->metrics.count)) {
+        db_fail(reader->store, SQLITE_NOMEM);
+        return;
+    }
+    for (; result->metrics.count < reader->metrics.count; result->metrics.count++) {
+        result->metrics.items[result->metrics.count] =
+            reader->metrics.items[result->metrics.count].metric;
+    }
 }
 
 /* From "[[count,repeat],...]". */
@@ -143,7 +166,7 @@ static void read_timeline(run_reader *reader, int64_t id, run_result *result) {
     result_span *span;
     while (db_next(reader->store, row) &&
            (span = db_allocated(reader->store, ARRAY_PUSH(&result->timeline)))) {
-        READ_ENUM(reader, row, 0, span_kind, span_kind_name, SPAN_MEMSET, span->kind);
+        DB_READ_ENUM(reader->store, row, 0, span_kind, span_kind_name, SPAN_MEMSET, span->kind);
         span->name = optional_text(reader, row, 1);
         span->start_ns = sqlite3_column_int64(row, 2);
         span->end_ns = sqlite3_column_int64(row, 3);
@@ -156,10 +179,12 @@ static void read_result(run_reader *reader, sqlite3_stmt *row, run_result *resul
     result->subject = required_text(reader, row, 2);
     result->variant = optional_text(reader, row, 3);
     result->range = optional_text(reader, row, 4);
-    rows_read_params(reader->store, db_read_text(row, 5), &reader->run->strings, &result->params);
-    result->rank = db_is_null(row, 6) ? NO_RANK : sqlite3_column_int(row, 6);
+    read_params(reader->store, db_read_text(row, 5), &reader->run->strings, &result->params);
+    int unstated = reader->choice.as_ranks ? reader->choice.lone_rank : NO_RANK;
+    result->rank = db_is_null(row, 6) ? unstated : sqlite3_column_int(row, 6);
     result->custom_params = sqlite3_column_int(row, 7);
-    READ_ENUM(reader, row, 8, result_state, result_state_name, RESULT_SKIPPED, result->state);
+    DB_READ_ENUM(reader->store, row, 8, result_state, result_state_name, RESULT_SKIPPED,
+                 result->state);
     result->message = optional_text(reader, row, 9);
     result->instances = sqlite3_column_int64(row, 10);
     result->whole_instances = sqlite3_column_int64(row, 11);
@@ -168,8 +193,8 @@ static void read_result(run_reader *reader, sqlite3_stmt *row, run_result *resul
     if (sqlite3_column_int64(row, 12) > 0) {
         paired_comparison *paired = &result->against_baseline;
         paired->pairs = (size_t)sqlite3_column_int64(row, 12);
-        READ_ENUM(reader, row, 13, paired_verdict, paired_verdict_name, PAIRED_SAME,
-                  paired->verdict);
+        DB_READ_ENUM(reader->store, row, 13, paired_verdict, paired_verdict_name, PAIRED_SAME,
+                     paired->verdict);
         paired->ratio = db_read_real(row, 14);
         paired->low = db_read_real(row, 15);
         paired->high = db_read_real(row, 16);
@@ -178,14 +203,15 @@ static void read_result(run_reader *reader, sqlite3_stmt *row, run_result *resul
 }
 
 static void read_results(run_reader *reader) {
+    bool ranks_only = reader->choice.as_ranks && reader->choice.has_ranks;
     sqlite3_stmt *row = db_query(
         reader->store,
         "SELECT results.id, name, subject, variant, range_name, params, rank, custom_params, state,"
         " message, instances, whole_instances, pairs, verdict, ratio, ratio_low, ratio_high, alpha,"
         " (SELECT name FROM names WHERE id = parent_id), awaited_rank"
         " FROM results JOIN benchmarks ON benchmarks.id = benchmark_id"
-        " WHERE run_id = ? ORDER BY results.id",
-        DB_VALUES(db_integer(reader->run_id)));
+        " WHERE run_id = ? AND (rank IS NOT NULL OR NOT ?) ORDER BY results.id",
+        DB_VALUES(db_integer(reader->run_id), db_integer(ranks_only)));
     run_result *result;
     while (db_next(reader->store, row) &&
            (result = db_allocated(reader->store, ARRAY_PUSH(&reader->run->results)))) {
@@ -195,15 +221,19 @@ static void read_results(run_reader *reader) {
         }
         read_result(reader, row, result);
         read_metrics(reader, id, result);
-        read_kernels(reader, id, result);
-        read_samples(reader, id, result);
-        read_timeline(reader, id, result);
-        work_rows_read(reader->store, id, &reader->run->strings, result);
+        work_rows_read_parts(reader->store, id, result);
+        if (!reader->choice.figures_only) {
+            work_rows_read_causes(reader->store, id, &reader->run->strings, result);
+            read_kernels(reader, id, result);
+            read_samples(reader, id, result);
+            read_timeline(reader, id, result);
+        }
     }
 }
 
 static int by_row(const void *a, const void *b) {
-    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
 }
 
 /* SIZE_MAX for a finding that is about no result. */
@@ -233,6 +263,8 @@ static void read_findings(run_reader *reader) {
         finding->events = sqlite3_column_int64(row, 7);
         finding->cost_ns = db_read_real(row, 8);
         finding->blind = sqlite3_column_int(row, 9);
+        /* It was about a total that was left out. */
+        reader->run->findings.count -= finding->result == SIZE_MAX && !db_is_null(row, 0);
     }
 }
 
@@ -245,8 +277,11 @@ static void read_properties(run_reader *reader, const char *kind, key_values *pa
     }
 }
 
-void rows_read_settings(run_store *store, int64_t id, run_record *owner, key_values *settings) {
-    read_properties(&(run_reader){store, owner, id}, "setting", settings);
+const char *rows_read_setting(run_store *store, int64_t id, const char *key, pool *strings) {
+    sqlite3_stmt *row = db_query(
+        store, "SELECT value FROM properties WHERE run_id = ? AND kind = 'setting' AND key = ?",
+        DB_VALUES(db_integer(id), db_text(key)));
+    return db_next(store, row) ? db_copy_text(row, 0, strings) : NULL;
 }
 
 static void read_description(run_reader *reader) {
@@ -263,7 +298,7 @@ static void read_description(run_reader *reader) {
     row = db_query(reader->store,
                    "SELECT name, summary, published_source, published_hardware, published_result,"
                    " published_speedup, kind, step, counting, ranks"
-" FROM subjects WHERE run_id = ? ORDER BY position",
+                   " FROM subjects WHERE run_id = ? ORDER BY position",
                    DB_VALUES(db_integer(reader->run_id)));
     run_subject *subject;
     while (db_next(reader->store, row) && (subject = run_add_subject(run, db_read_text(row, 0)))) {
@@ -272,14 +307,16 @@ static void read_description(run_reader *reader) {
         subject->published_hardware = optional_text(reader, row, 3);
         subject->published_result = optional_text(reader, row, 4);
         subject->published_speedup = sqlite3_column_double(row, 5);
-        READ_ENUM(reader, row, 6, subject_kind, subject_kind_name, SUBJECT_BENCHMARK, subject->kind);
+        DB_READ_ENUM(reader->store, row, 6, subject_kind, subject_kind_name, SUBJECT_BENCHMARK,
+                     subject->kind);
         subject->step = optional_text(reader, row, 7);
         subject->counting = optional_text(reader, row, 8);
         subject->ranks = sqlite3_column_int(row, 9);
     }
-    row = db_query(reader->store,
-                   "SELECT subject, source, code, reads FROM guesses WHERE run_id = ? ORDER BY position",
-                   DB_VALUES(db_integer(reader->run_id)));
+    row = db_query(
+        reader->store,
+        "SELECT subject, source, code, reads FROM guesses WHERE run_id = ? ORDER BY position",
+        DB_VALUES(db_integer(reader->run_id)));
     run_guess *guess;
     while (db_next(reader->store, row) &&
            (guess = db_allocated(reader->store, ARRAY_PUSH(&run->guesses)))) {
@@ -288,12 +325,15 @@ static void read_description(run_reader *reader) {
     }
 }
 
-void rows_read_run(run_store *store, int64_t id, run_record *run) {
-    run_reader reader = {store, run, id, run->results.count};
+void rows_read_run(run_store *store, int64_t id, rows_choice choice, run_record *run) {
+    run_reader reader = {store, run, id, choice, run->results.count};
     read_description(&reader);
     read_results(&reader);
-    read_findings(&reader);
+    if (!choice.figures_only) {
+        read_findings(&reader);
+    }
     ARRAY_FREE(&reader.result_rows);
+    ARRAY_FREE(&reader.metrics);
     if (run->strings.exhausted) {
         db_fail(store, SQLITE_NOMEM);
     }
@@ -318,18 +358,31 @@ void rows_start_run(const run_summary *summary, run_record *run) {
     run->traced = summary->traced;
 }
 
-status store_load_listed(run_store *store, const run_summary *listed, run_record *run,
-                         failure *why) {
+static status load_listed(run_store *store, const run_list *night_of, const run_summary *listed,
+                          run_record *run, failure *why) {
     rows_start_run(listed, run);
     db_begin(store, STORE_READ);
     status outcome = STATUS_OK;
     if (db_execute(store, "SELECT 1 FROM runs WHERE id = ?", DB_VALUES(db_integer(listed->id)))) {
-        rows_read_run(store, listed->id, run);
+        rows_choice choice =
+            night_of ? rows_choose_ranks(store, night_of, listed) : (rows_choice){0};
+        choice.figures_only = night_of != NULL;
+        rows_read_run(store, listed->id, choice, run);
     } else {
         outcome = FAIL(why, STATUS_UNAVAILABLE, "run %lld of %s was pruned meanwhile; try again",
                        (long long)listed->id, store->path);
     }
     return db_end(store, outcome, why);
+}
+
+status store_load_listed(run_store *store, const run_summary *listed, run_record *run,
+                         failure *why) {
+    return load_listed(store, NULL, listed, run, why);
+}
+
+status store_load_figures(run_store *store, const run_list *list, const run_summary *listed,
+                          run_record *run, failure *why) {
+    return load_listed(store, list, listed, run, why);
 }
 
 status store_has_metric(run_store *store, const char *name, bool *found, failure *why) {

@@ -21,11 +21,13 @@ typedef struct {
 /* The place of the run's night in its line, from 1. */
 static size_t count_night(night_counter *counter, const run_summary *run, const char *kind,
                           const char *value) {
-    const char *parts[] = {kind,      value,         run->device_kind, run->device_name,
-                           run->size, run->subjects, run->source};
+    const char *parts[] = {kind, value, run->device_kind, run->device_name, run->size, run->source};
     text_clear(&counter->key);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        text_format(&counter->key, "%s\n", parts[i] ? parts[i] : "");
+        text_format(&counter->key, "%s%c", parts[i] ? parts[i] : "", '\0');
+    }
+    for (size_t i = 0; i < run->subject_count; i++) {
+        text_format(&counter->key, "%s%c", run->subjects[i].name, '\0');
     }
     name_id id = names_intern(&counter->keys, text_string(&counter->key), counter->key.length);
     if (id == NO_NAME || counter->key.exhausted ||
@@ -50,6 +52,9 @@ static status choose_old(const run_list *list, const prune_request *request, boo
     for (size_t i = list->runs.count; i-- > 0;) {
         const run_summary *run = &list->runs.items[i];
         bool recent = count_night(&counter, run, "branch", run->branch) <= request->keep;
+        /* A gate can compare only with a complete run. */
+        recent |= request->keep > 0 && run->complete &&
+                  count_night(&counter, run, "complete", run->branch) == 1;
         bool holds_label = run->label && count_night(&counter, run, "label", run->label) == 1;
         if (recent || (request->before_ms != 0 && run->created_ms >= request->before_ms) ||
             (request->branch && !string_equal(request->branch, run->branch))) {
@@ -86,17 +91,13 @@ static void delete_run(run_store *store, int64_t id, bool details_only) {
 #define OF_ITS_RESULTS " WHERE result_id IN (SELECT id FROM results WHERE run_id = ?)"
     enum { DETAIL_TABLES = 2 };
     static const char *const deletions[] = {
-        "DELETE FROM spans" OF_ITS_RESULTS,
-        "DELETE FROM samples" OF_ITS_RESULTS,
-        "DELETE FROM result_work" OF_ITS_RESULTS,
-        "DELETE FROM result_origins" OF_ITS_RESULTS,
-        "DELETE FROM result_accounts" OF_ITS_RESULTS,
-        "DELETE FROM result_kernels" OF_ITS_RESULTS,
-        "DELETE FROM result_metrics" OF_ITS_RESULTS,
-        "DELETE FROM guesses WHERE run_id = ?",
-        "DELETE FROM findings WHERE run_id = ?",     "DELETE FROM results WHERE run_id = ?",
-        "DELETE FROM subjects WHERE run_id = ?",     "DELETE FROM warnings WHERE run_id = ?",
-        "DELETE FROM properties WHERE run_id = ?",   "DELETE FROM runs WHERE id = ?",
+        "DELETE FROM spans" OF_ITS_RESULTS,           "DELETE FROM samples" OF_ITS_RESULTS,
+        "DELETE FROM result_work" OF_ITS_RESULTS,     "DELETE FROM result_origins" OF_ITS_RESULTS,
+        "DELETE FROM result_accounts" OF_ITS_RESULTS, "DELETE FROM result_kernels" OF_ITS_RESULTS,
+        "DELETE FROM result_metrics" OF_ITS_RESULTS,  "DELETE FROM guesses WHERE run_id = ?",
+        "DELETE FROM findings WHERE run_id = ?",      "DELETE FROM results WHERE run_id = ?",
+        "DELETE FROM subjects WHERE run_id = ?",      "DELETE FROM warnings WHERE run_id = ?",
+        "DELETE FROM properties WHERE run_id = ?",    "DELETE FROM runs WHERE id = ?",
     };
     for (size_t i = 0; i < (details_only ? DETAIL_TABLES : COUNT_OF(deletions)); i++) {
         db_execute(store, deletions[i], DB_VALUES(db_integer(id)));

@@ -51,28 +51,31 @@ static bool has_exact_commit(const run_summary *run, const char *key) {
     return string_equal(run->commit, key);
 }
 
-static bool comparable(const run_search *search, const run_summary *run) {
-    const run_record *like = search->like;
-    bool shares_subject = false;
-    for (size_t i = 0; i < like->subjects.count; i++) {
-        shares_subject |= run_summary_has_subject(run, like->subjects.items[i].name);
+enum { UNFIT, FIT_OTHERWISE_MEASURED, FIT_ON_ANOTHER_CPU, FIT };
+
+/* How well a run serves as the reference for `like`. One that was counted in another way is the
+ * last resort, and the comparison will say what is wrong with it. */
+static int fitness(const run_search *search, const run_summary *run) {
+    if (!search->like) {
+        return FIT;
     }
-    /* A group on several devices has no one device, so its newest run stands for it. */
-    const run_summary *entry = search->like_entry;
-    return shares_subject &&
-           string_equal(run->device_kind, entry ? entry->device_kind : like->device_kind) &&
-           string_equal(run->device_name, entry ? entry->device_name : like->device_name) &&
-           string_equal(run->size, entry ? entry->size : like->size) &&
-           string_equal(run->source, "ab") == string_equal(like->source, "ab");
+    run_summary like = run_summarize(search->like);
+    /* A group on several CPUs has no one name, so its newest run stands for it. */
+    like.device_name = search->like_entry && !like.device_name ? search->like_entry->device_name
+                                                               : like.device_name;
+    unsigned differences = run_summary_differences(&like, run);
+    if (string_equal(run->source, "ab") != string_equal(like.source, "ab") ||
+        differences & ~(unsigned)(IDENTITY_CPU_NAME | IDENTITY_COUNTING | IDENTITY_RANKS)) {
+        return UNFIT;
+    }
+    return differences == 0                   ? FIT
+           : differences == IDENTITY_CPU_NAME ? FIT_ON_ANOTHER_CPU
+                                              : FIT_OTHERWISE_MEASURED;
 }
 
-/* How well a run serves as the reference for `like`. */
 static int merit(const run_search *search, const run_summary *run) {
-    if (!search->like) {
-        return 0;
-    }
     bool another_night = !search->like_entry || search->like_entry->night != run->night;
-    return 4 * another_night + 2 * comparable(search, run);
+    return 2 * ((FIT + 1) * another_night + fitness(search, run));
 }
 
 /* The newest among the most fitting. A commit is better shown by a run without local edits. */
@@ -96,11 +99,13 @@ static status find_previous(const run_search *search, const run_summary **found,
     size_t limit = !search->like        ? list->runs.items[list->runs.count - 1].night
                    : search->like_entry ? search->like_entry->night
                                         : SIZE_MAX;
+    int best = UNFIT;
     for (size_t i = 0; i < list->runs.count; i++) {
         const run_summary *run = &list->runs.items[i];
-        if (run->night < limit && (!*found || run->night >= (*found)->night) &&
-            (!search->like || comparable(search, run))) {
+        int fit = run->night < limit ? fitness(search, run) : UNFIT;
+        if (fit > best || (*found && fit == best && run->night >= (*found)->night)) {
             *found = run;
+            best = fit;
         }
     }
     if (*found) {

@@ -14,8 +14,10 @@ status store_merge(run_store *store, const string_array *paths, merge_outcome *m
 
 /* A night goes when it meets every condition that is given. */
 typedef struct {
-    size_t keep;       /* the newest nights of each device, size, workload and branch; 0 for none */
-    int64_t before_ms; /* only older runs; 0 for any */
+    /* The newest nights of each device, size, workload and branch stay, and so does the newest that
+     * is complete. 0 for none. */
+    size_t keep;
+    int64_t before_ms;  /* only older runs; 0 for any */
     const char *branch; /* optional */
     bool labelled;      /* also the newest run under each label, which otherwise stays */
     string_array named; /* instead of all the above: these RUNs */

@@ -124,7 +124,8 @@ typedef struct {
     double value;
 } member;
 
-/* Only this file writes these objects, and a run can hold a million, so no JSON library is asked. */
+/* Only this file writes these objects, and a run can hold a million, so no JSON library is asked.
+ */
 static bool next_member(run_store *store, const char **json, member *next) {
     if (!**json || string_equal(*json, "}") || string_equal(*json, "{}")) {
         return false;
@@ -192,7 +193,7 @@ static work_counts *place_of_part(run_store *store, sqlite3_stmt *row, run_resul
     }
 }
 
-static void read_parts(run_store *store, int64_t result_row, run_result *result) {
+void work_rows_read_parts(run_store *store, int64_t result_row, run_result *result) {
     sqlite3_stmt *row = db_query(store,
                                  "SELECT part, counts, times, instances, first_instance, merged"
                                  " FROM result_work JOIN counts ON counts.id = counts_id"
@@ -245,8 +246,8 @@ static void read_accounts(run_store *store, int64_t result_row, run_result *resu
     }
 }
 
-void work_rows_read(run_store *store, int64_t result_row, pool *strings, run_result *result) {
-    read_parts(store, result_row, result);
+void work_rows_read_causes(run_store *store, int64_t result_row, pool *strings,
+                           run_result *result) {
     read_origins(store, result_row, strings, result);
     read_accounts(store, result_row, result);
 }

@@ -5,6 +5,9 @@
 #include "store/database.h"
 
 void work_rows_write(run_store *store, int64_t result_row, const run_result *result);
-void work_rows_read(run_store *store, int64_t result_row, pool *strings, run_result *result);
+/* Shapes, own and unplaced work, and surroundings. */
+void work_rows_read_parts(run_store *store, int64_t result_row, run_result *result);
+/* Origins and accounts. */
+void work_rows_read_causes(run_store *store, int64_t result_row, pool *strings, run_result *result);
 
 #endif

@@ -1,16 +1,14 @@
-"""The gate inside other tools: JUnit readers, GitHub, git bisect and the scripts in examples/ci."""
+"""The gate inside other tools: JUnit readers, GitHub and git bisect."""
 
 import re
-import shlex
 import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from driver import PROGRAM, ROOT
+from driver import PROGRAM
 from gates import add_run, rules_file
-from stores import Result, Store
+from stores import Result
 
-EXAMPLES = ROOT / "examples" / "ci"
 ODD = 'a/<b>&"|`*[x](http://y)\x1b\uffff'
 
 
@@ -128,52 +126,3 @@ def test_git_bisect_finds_the_commit_that_added_kernels(kgate):
     shell(kgate, *git, "bisect", "run", "sh", "-c", step)
     assert shell(kgate, *git, "rev-parse", "refs/bisect/bad").strip() == commits[7]
     assert f"git bisect skip {commits[4]}" in shell(kgate, *git, "bisect", "log")
-
-
-SMALL = "--device cpu --size smoke --rounds 1 --variant fused pos-embed position-ids"
-
-
-def measure_shard(kgate, shard):
-    slurm = {"SLURM_ARRAY_JOB_ID": "7", "SLURM_ARRAY_TASK_COUNT": "2", "SLURM_ARRAY_TASK_MIN": "0"}
-    slurm |= {"SLURM_ARRAY_TASK_ID": str(shard - 1), "KGATE_RUN_OPTIONS": SMALL}
-    shell(kgate, EXAMPLES / "measure.sbatch", **slurm)
-
-
-def judge_night(kgate, status):
-    words = [EXAMPLES / "judge-night.sh", "kgate.db", "night-7", "shards/7"]
-    return shell(kgate, *words, status=status, KGATE_RUN_OPTIONS=SMALL)
-
-
-def test_a_slurm_night_needs_all_its_shards(kgate):
-    judge_night(kgate, status=3)
-    measure_shard(kgate, 1)
-    assert "missing shard 2/2" in judge_night(kgate, status=3)
-    measure_shard(kgate, 2)
-    assert "too few nights" in judge_night(kgate, status=0)
-
-
-def test_a_suspect_night_is_measured_again(kgate):
-    for shard in (1, 2):
-        measure_shard(kgate, shard)
-    tonight = kgate.json("show", "--db", "shards/7/1.db")
-    # No machine runs a suite in a nanosecond, so both of tonight's runs are slower.
-    past = [Result(r["name"], {"latency_ns": 1}, r["params"]) for r in tonight["results"]]
-    with Store(kgate.db) as store:
-        for _ in range(10):
-            store.add_run(past, branch="main", device_name=tonight["device"]["name"])
-    assert "; confirmed by run" in judge_night(kgate, status=1)
-    assert "<failure" in (kgate.folder / "gate.xml").read_text()
-    with Store(kgate.db) as store:
-        assert store.db.execute("SELECT count(*) FROM runs").fetchone() == (12,)
-
-
-def test_the_workflows_commands_run(kgate):
-    workflow = (EXAMPLES / "github-actions.yml").read_text()
-    lines = [line.strip() for line in re.sub(r"\\\n", "", workflow).splitlines()]
-    commands = [line for line in lines if line.startswith("kgate ")]
-    assert [shlex.split(line)[1] for line in commands] == ["run", "gate", "run"]
-    variables = {"KGATE_RUN_OPTIONS": SMALL, "SHARD": "1/2", "GROUP": "night"}
-    variables["GITHUB_REF_NAME"] = "main"
-    shell(kgate, "sh", "-c", f"{commands[0]} pos-embed && kgate accept && {commands[1]}")
-    shell(kgate, "sh", "-c", commands[2], **variables)
-    assert kgate.json("show", "group:night", "--db", "shard.db")["complete"] is False

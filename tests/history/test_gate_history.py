@@ -3,6 +3,7 @@
 import math
 
 import pytest
+from chrome_trace import Trace, steps
 from gates import add_run, checks, judge, only
 from stores import Result, Store
 
@@ -63,7 +64,7 @@ def test_too_few_nights_warn_and_other_branches_do_not_count(kgate):
     add_nights(kgate, [1000] * 5, branch="topic")
     add_nights(kgate, [1000] * 5, branch="main", device_name="Other")
     add_nights(kgate, [9000], branch="main")
-    outcome = judge(kgate, "--history", "--branch", "main", status=0)
+    outcome = judge(kgate, "--history", "--branch", "main", status=3)
     assert "too few nights on branch main" in only(outcome, "warn")["message"]
     assert "there are 9" in only(outcome, "warn")["message"]
     assert judge(kgate, "--history", status=0)["suspect"]
@@ -87,7 +88,7 @@ def test_many_series_widen_the_threshold(kgate):
             )
     times = [c for c in judge(kgate, "--history", status=0)["checks"] if c["metric"] != "kernels"]
     assert [check["status"] for check in times] == ["pass"] * 50
-    assert times[0]["limit"] == pytest.approx(1000 * THRESHOLD ** (50**0.14))
+    assert times[0]["limit"] == pytest.approx(1000 * THRESHOLD ** (50**0.18))
 
 
 def test_a_count_steps_on_any_rise_unless_it_was_accepted(kgate):
@@ -101,3 +102,178 @@ def test_a_figure_that_vanished_cannot_be_judged(kgate):
     add_nights(kgate, [1000] * 12, "tokens_per_s")
     add_run(kgate, serving(1000), source="import")
     assert only(judge(kgate, "--history", status=3), "unknown")["metric"] == "tokens_per_s"
+
+
+def test_the_next_nights_confirm_a_step_and_a_fix_ends_it(kgate):
+    def add_night(factor):
+        with Store(kgate.db) as store:
+            store.add_run({f"s{i}/v": {"latency_ns": 1000 * factor} for i in range(50)})
+
+    for factor in [math.exp(0.06), 1, math.exp(-0.06)] * 14:
+        add_night(factor)
+    # +16% is beyond the bound of five nights, of which four must agree, but not of fewer.
+    nights = [(1.16, 0), (1.16, 0), (1, 0), (1.16, 0), (1.16, 1)]
+    for factor, status in nights:
+        add_night(factor)
+        outcome = judge(kgate, "--history", status=status)
+    assert "confirmed by 4 of the last 5 nights" in checks(outcome, "fail")[0]["message"]
+    add_night(1)
+    judge(kgate, "--history", status=0)
+
+
+def test_last_night_serves_as_a_second_run(kgate):
+    add_nights(kgate, [1000] * 10 + [1030])
+    assert judge(kgate, "--history", status=0)["suspect"]
+    add_nights(kgate, [1030])
+    judge(kgate, "--history", status=1)
+
+
+def add_commits(kgate, tonight):
+    """Many noisy series, so that one night of +12% proves nothing."""
+    with Store(kgate.db) as store:
+        for night, factor in enumerate([*NOISE, NOISE[0], None]):
+            times = [factor] * 50 if factor else [tonight] + [1] * 49
+            results = [
+                Result(f"s{i}/v", {"latency_ns": 1000 * time}, {"rows": 8})
+                for i, time in enumerate(times)
+            ]
+            run = store.add_run(results, commit=f"commit-{night}")
+    return run
+
+
+@pytest.mark.parametrize(
+    ("name", "pairs", "status"),
+    [
+        ("s0/v", ("slower", 1.12, 1.11, 1.13), 1),
+        ("s0/v", ("slower", 1.12, 1.01, 1.25), 0),
+        ("s0/v", ("slower", 1.015, 1.014, 1.016), 0),
+        ("s0/v", ("same", 1, 0.999, 1.001), 0),
+        ("s1/v", ("slower", 1.12, 1.11, 1.13), 0),
+    ],
+)
+def test_pairs_with_the_last_good_commit_settle_a_suspect(kgate, name, pairs, status):
+    run = add_commits(kgate, 1.12)
+    # The night before was above the usual level too, so it may hold the same fault.
+    listed = "commit-19 s0/v --device=cpu --size=smoke --set=rows=8\n"
+    assert kgate("history", "--suspects").stdout == listed
+    assert "1 time is high enough" in judge(kgate, "--history", status=0)["notes"][-1]
+    with Store(kgate.db) as store:
+        for timed in (name, "s2/v"):
+            result = Result(timed, {}, {"rows": 8}, against_baseline=pairs)
+            store.add_ab(result, group="pairs", commit="commit-21")
+    judge(kgate, run, "--history", "--confirm", "group:pairs", status=status)
+
+
+def test_pairs_of_another_commit_are_refused(kgate):
+    run = add_commits(kgate, 1)
+    assert kgate.json("history", "--suspects") == {"last_good": None, "suspects": []}
+    with Store(kgate.db) as store:
+        other = store.add_ab(Result("s0/v", {}, against_baseline=("same", 1, 1, 1)), commit="x")
+    assert "another commit" in kgate.refuses("gate", run, "--history", "--confirm", other)
+
+
+GPU = {"deviceProperties": [{"id": 0, "name": "Made-up GPU"}]}
+
+
+def load(kgate, trace, *options, name="w", times=1):
+    path = kgate.write("trace.json", trace.text())
+    return [kgate.json("import", "--name", name, path, *options)["run"] for _ in range(times)]
+
+
+def judge_twice(kgate, trace, status):
+    tonight, again = load(kgate, trace, "--branch", "try", times=2)
+    return judge(kgate, tonight, "--history", "--branch", "main", "--confirm", again, status=status)
+
+
+def with_gaps(count, between):
+    trace = steps(count, **GPU)
+    for step in range(count):
+        for kernel in range(between):
+            trace.kernel("log", 100 * step + 92 + 2 * kernel, 1, 1)
+    return trace.range("epoch", 0, 100 * count)
+
+
+def test_a_longer_trace_is_no_change_but_work_between_its_steps_is(kgate):
+    load(kgate, with_gaps(3, 1), "--branch", "main", times=10)
+    judge_twice(kgate, with_gaps(7, 1), status=0)
+    assert not any(series["steps"] for series in kgate.json("history")["series"])
+    failed = checks(judge_twice(kgate, with_gaps(7, 2), status=1), "fail")
+    assert any("kernels outside the steps is" in check["message"] for check in failed)
+
+
+def test_waiting_behind_earlier_steps_is_no_slowdown(kgate):
+    def queued(kernel_us, period_us):
+        trace = Trace(**GPU)
+        for step in range(6):
+            trace.range(f"ProfilerStep#{step}", period_us * step, period_us - 1)
+            start = max(period_us, kernel_us) * step
+            trace.kernel("work", period_us * step + 1, kernel_us, start - period_us * step + 2)
+        return trace
+
+    load(kgate, queued(100, 110), "--branch", "main", times=10)
+    judge_twice(kgate, queued(100, 10), status=0)
+    judge_twice(kgate, queued(150, 10), status=1)
+
+
+def test_a_workload_that_most_groups_held_must_be_there(kgate):
+    def night(group, *names):
+        with Store(kgate.db) as store:
+            for name in names:
+                run = store.add_run({name: {"latency_ns": 9}}, source="import", group=group)
+        return run
+
+    for number in range(11):
+        last = night(f"n{number}", "train", "serve", *["weekly"] * (number % 7 == 0))
+    judge(kgate, "--history", status=0)
+    judge(kgate, f"id:{last}", "--history", status=0)
+    for group in "half", "still half":
+        night(group, "train")
+        assert only(judge(kgate, "--history", status=3), "unknown")["name"] == "serve"
+
+
+def test_ranks_that_come_as_runs_of_a_group_have_histories(kgate):
+    def night(group, kernels):
+        for rank, count in enumerate(kernels):
+            load(kgate, steps(2, count, distributedInfo={"rank": rank}, **GPU), "--group", group)
+
+    for number in range(11):
+        night(f"n{number}", [2, 3])
+    judge(kgate, "--history", status=0)
+    night("rise", [3, 3])
+    assert judge(kgate, "--history", status=0)["suspect"]
+    night("lost", [2])
+    judge(kgate, "--history", status=3)
+
+
+def test_nights_under_old_changing_names_still_apply(kgate):
+    with Store(kgate.db) as store:
+        for night in range(10):
+            results = [
+                Result(f"w/step[DECODE bs={night + size}]", {"kernels": kernels}, instances=count)
+                for size, kernels, count in [(1, 2, 1), (20, 5, 9), (40, 7, 1)]
+            ]
+            store.add_run(results, source="import")
+    add_run(kgate, {"w/step[DECODE bs=N]": {"kernels": 6}}, source="import")
+    assert "usual 5 of 10 nights" in only(judge(kgate, "--history", status=0), "warn")["message"]
+
+
+def test_a_tag_starts_a_new_level(kgate):
+    load(kgate, steps(2, 2, **GPU), times=10)
+    load(kgate, steps(2, 3, **GPU), "--tag", "new-level=other")
+    load(kgate, steps(2, 3, **GPU))
+    judge(kgate, "--history", status=1)
+    for options in ["--tag", "new-level=w"], []:
+        load(kgate, steps(2, 3, **GPU), *options)
+        assert "too few nights" in only(judge(kgate, "--history", status=3), "warn")["message"]
+
+
+@pytest.mark.parametrize(
+    ("pairs", "status"), [(("same", 1, 0.995, 1.005), 0), (("inconclusive", 1, 0.5, 2), 1)]
+)
+def test_only_clear_pairs_overrule_the_nights(kgate, pairs, status):
+    with Store(kgate.db) as store:
+        for value in [1000] * 10 + [1500] * 2:
+            run = store.add_run({"s/v": {"latency_ns": value}})
+        again = store.add_ab(Result("s/v", {}, against_baseline=pairs))
+    [check] = judge(kgate, run, "--history", "--confirm", again, status=status)["checks"]
+    assert ("look at the machine" in check["message"]) == (status == 0)

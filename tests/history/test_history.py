@@ -44,7 +44,7 @@ def test_a_fall_in_throughput_is_worse(kgate):
 def test_unlike_figures_never_share_a_series(kgate):
     def add(value, run=None, **result):
         metrics = {"latency_ns": value, "kernels": value}
-        store.add_run([Result("w", metrics, **result)], **{"source": "import", **(run or {})})
+        store.add_run([Result("w", metrics, **result)], **{"source": "record", **(run or {})})
 
     with Store(kgate.db) as store:
         add(1)

@@ -1,4 +1,4 @@
-"""The store loses nothing: not to a kill, a full disk, other writers or a newer release.
+"""The store loses nothing: not to a kill, a full disk or other writers.
 
 $KGATE_KILLS sets how many times a writer is killed; `make test-kill` makes it 200.
 """
@@ -15,11 +15,9 @@ import time
 from contextlib import closing, suppress
 
 import pytest
-from driver import ROOT
 from stores import write_nights
 
 KILLS = int(os.environ.get("KGATE_KILLS", 18))
-FIXTURES = ROOT / "tests" / "store" / "released"
 RANGES = 300
 WRITERS = {
     "run": ["run", "position-ids", "--device", "cpu", "--size", "smoke", "--rounds", "3"],
@@ -170,38 +168,3 @@ def test_eight_writers_at_once_create_one_store(inputs):
     found = shapes(inputs.db)
     assert sorted(shape[0] for shape in found) == ["import"] * 5 + ["run"] * 6
     assert len(set(found)) == len(WRITERS)
-
-
-def contains(new, old):
-    """Whether JSON still has all that it had. It may have gained keys."""
-    if isinstance(old, dict):
-        return all(key in new and contains(new[key], value) for key, value in old.items())
-    if isinstance(old, list):
-        return len(new) == len(old) and all(map(contains, new, old))
-    return new == old
-
-
-def layout(path):
-    with closing(sqlite3.connect(path)) as db:
-        tables = db.execute("SELECT name, sql FROM sqlite_master ORDER BY name").fetchall()
-        return db.execute("PRAGMA user_version").fetchone()[0], tables
-
-
-@pytest.mark.parametrize("dump", sorted(FIXTURES.glob("version-*.sql")), ids=lambda path: path.stem)
-def test_a_released_store_is_read_and_then_migrated(inputs, dump):
-    with closing(sqlite3.connect(inputs.db)) as db:
-        db.executescript(dump.read_text())
-    expected = json.loads(dump.with_suffix(".json").read_text())
-
-    def holds_what_it_did():
-        shown = [inputs.json("show", run["uuid"], "--samples", "--kernels") for run in expected]
-        return contains(shown, expected)
-
-    before = inputs.db.read_bytes()
-    assert holds_what_it_did()
-    assert inputs.db.read_bytes() == before
-    for store in ("kgate.db", "fresh.db"):
-        inputs(*WRITERS["import"], "--db", store)
-    assert holds_what_it_did()
-    assert layout(inputs.db) == layout(inputs.folder / "fresh.db")
-    assert (FIXTURES / f"version-{layout(inputs.db)[0]}.sql").exists()

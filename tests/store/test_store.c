@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 #include "store/database.h"
-#include "store/series.h"
 #include "tests/support/unit.h"
 
 static failure why;
@@ -406,61 +405,6 @@ TEST(a_migration_that_fails_changes_nothing) {
     run_free(&run);
 }
 
-/* Night `night` has the latency `night`. */
-static void store_night(run_store *store, int night, const char *device, run_record *run) {
-    run_init(run, "run");
-    run->uuid = pool_format(&run->strings, "night %d", night);
-    run->created_ms = night;
-    run->device_name = device;
-    run_add_subject(run, "s");
-    run_result *result = run_add_result(run, "s", "v", NULL);
-    result_set_metric(run, result, "latency_ns", night);
-    result_set_metric(run, result, "kernels", 3);
-    assert_ok(store_save(store, run, &why));
-}
-
-static void assert_latencies(run_store *store, series_query query, const run_record *run,
-                             size_t series_count, const char *expected) {
-    series_set set;
-    assert_ok(series_load(store, &query, &set, &why));
-    assert_int_equal(set.series.count, series_count);
-    const metric_series *series = series_find(&set, run, run->results.items, "latency_ns");
-    text values = {0};
-    for (size_t i = 0; series && i < series->points.count; i++) {
-        text_format(&values, "%g", series->points.items[i].value);
-    }
-    assert_string_equal(text_string(&values), expected);
-    text_free(&values);
-    series_set_free(&set);
-}
-
-TEST(series_are_cut_as_the_query_asks) {
-    run_store *store = open_as(&current_schema, STORE_WRITE);
-    run_record *runs = calloc(7, sizeof *runs);
-    assert_non_null(runs);
-    for (int night = 0; night < 7; night++) {
-        store_night(store, night, night == 2 ? "other" : "ours", &runs[night]);
-    }
-    const run_record *tonight = &runs[5];
-    assert_latencies(store, (series_query){0}, tonight, 4, "013456");
-    assert_latencies(store, (series_query){0}, &runs[2], 4, "2");
-    assert_latencies(store, (series_query){.like = tonight}, &runs[2], 2, "");
-    assert_latencies(store, (series_query){.before = tonight}, tonight, 4, "0134");
-    assert_latencies(store, (series_query){.through = tonight, .last = 2}, tonight, 4, "45");
-    assert_latencies(store, (series_query){.except = &runs[4], .last = 3}, tonight, 4, "356");
-    assert_latencies(store, (series_query){.without_counts = true}, tonight, 2, "013456");
-    assert_latencies(store, (series_query){.metric = "kernels"}, tonight, 2, "");
-    assert_latencies(store, (series_query){.match = "s"}, tonight, 0, "");
-    assert_latencies(store, (series_query){.branch = "main"}, tonight, 0, "");
-    runs[5].traced = true;
-    assert_latencies(store, (series_query){0}, tonight, 4, "");
-    for (int night = 0; night < 7; night++) {
-        run_free(&runs[night]);
-    }
-    free(runs);
-    store_close(store);
-}
-
 #define IN_A_FOLDER(test) cmocka_unit_test_setup_teardown(test, make_folder, discard_folder)
 
 int main(void) {
@@ -469,7 +413,6 @@ int main(void) {
         IN_A_FOLDER(a_save_that_runs_out_of_space_stores_nothing),
         IN_A_FOLDER(an_old_store_is_read_as_it_is_and_migrated_by_the_first_write),
         IN_A_FOLDER(a_migration_that_fails_changes_nothing),
-        IN_A_FOLDER(series_are_cut_as_the_query_asks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -84,7 +84,33 @@ class Store:
             self._insert("subjects", run_id=run, position=position, name=name)
         for result in results:
             self._add_result(run, result, is_suite=source == "run")
+        if self.db.execute("PRAGMA user_version").fetchone()[0] > 1:
+            untraced_import = source == "import" and not more.get("traced", True)
+            kind = "suite" if source == "run" else "benchmark" if untraced_import else "workload"
+            self._describe(run, kind)
         return run
+
+    def add_ab(self, timed, **more):
+        """Stores side B of an `ab --suite`, whose one result is `timed`."""
+        run = self.add_run([timed], **more)
+        self.db.execute("UPDATE runs SET source = 'ab' WHERE id = ?", (run,))
+        self._insert("properties", run_id=run, kind="setting", key="ab.side", value="b")
+        return run
+
+    def _describe(self, run, kind):
+        """Fills in what the migration would, in a store that kgate has migrated already."""
+        self.db.execute("UPDATE subjects SET kind = ? WHERE run_id = ?", (kind, run))
+        ranges = self.db.execute(
+            "SELECT result_id, subject, subject || coalesce('/' || variant, ''), range_name"
+            " FROM run_results WHERE run_id = ? AND range_name IS NOT NULL AND ? != 'benchmark'",
+            (run, kind),
+        )
+        for result, subject, whole, name in ranges.fetchall():
+            parent = self._find_or_insert("names", name=whole)
+            self.db.execute("UPDATE results SET parent_id = ? WHERE id = ?", (parent, result))
+            if (kind, name) == ("workload", "ProfilerStep"):
+                step = "UPDATE subjects SET step = ? WHERE run_id = ? AND name = ?"
+                self.db.execute(step, (name, run, subject))
 
     def _insert(self, table, **columns):
         marks = ", ".join("?" * len(columns))

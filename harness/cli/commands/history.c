@@ -11,6 +11,7 @@ static const cli_option options[] = {
     {"last", "N", "only the newest N nights"},
     {"all", NULL, "every series and every step"},
     {"points", NULL, "add each series' points to the JSON"},
+    {"suspects", NULL, "list RUN's times that ab should check: last good commit, name and options"},
     {"csv", "FILE", "find the steps in a CSV file's column `value`, oldest row first"},
     {"column", "NAME", "with --csv: another column"},
     {"exact", NULL, "with --csv: the values are counts, so any change is a step"},
@@ -62,9 +63,9 @@ static status history_of_csv(const cli_args *args, failure *why) {
     if (args->operands.count > 0) {
         return FAIL(why, STATUS_BAD_INPUT, "history takes a result's name or --csv, not both");
     }
-    TRY(cli_refuse_options(args,
-                           (const char *[]){"metric", "branch", "last", "all", "points", NULL},
-                           "with --csv", why));
+    TRY(cli_refuse_options(
+        args, (const char *[]){"metric", "branch", "last", "all", "points", "suspects", NULL},
+        "with --csv", why));
     const char *column = cli_value(args, "column");
     csv_request request = {{column ? column : "value"}, .positive = !cli_flag(args, "exact")};
     csv_table table;
@@ -78,44 +79,56 @@ static status history_of_csv(const cli_args *args, failure *why) {
     return outcome;
 }
 
-/* Refuses a request that finds nothing, and warns when a series hops between branches. */
-static status check_series(const series_set *set, const series_query *query, const char *metric,
-                           failure *why) {
-    bool has_metric = !metric;
-    bool mixed = false;
-    for (size_t i = 0; i < set->series.count; i++) {
-        const metric_series *series = &set->series.items[i];
-        has_metric |= string_equal(metric, series->metric);
-        for (size_t at = 1; !mixed && at < series->points.count; at++) {
-            mixed = !string_equal(series->points.items[at].run->branch,
-                                  series->points.items[0].run->branch);
-        }
-    }
+static status print_set(const cli_args *args, const series_set *set, const series_query *query,
+                        failure *why) {
     if (set->series.count == 0) {
         return FAIL(why, query->match || query->branch ? STATUS_BAD_INPUT : STATUS_UNAVAILABLE,
                     "no complete result is stored%s%s%s%s", query->match ? " under the name " : "",
                     query->match ? query->match : "", query->branch ? " for the branch " : "",
                     query->branch ? query->branch : "");
     }
-    if (!has_metric) {
-        return FAIL(why, STATUS_BAD_INPUT, "no result here has a metric '%s'; --all lists them",
-                    metric);
-    }
-    if (mixed) {
+    trend_choice choice = {cli_value(args, "metric"), cli_flag(args, "all")};
+    trend_array trends;
+    status outcome = trends_find(set, choice.metric, &trends, why);
+    if (outcome == STATUS_OK && trends_mix_branches(&trends)) {
         terminal_warning("this history mixes several branches; --branch NAME keeps to one");
     }
-    return STATUS_OK;
-}
-
-static status print_set(const cli_args *args, const series_set *set, failure *why) {
-    trends_view view = {cli_value(args, "metric"), cli_flag(args, "all"), cli_flag(args, "points")};
-    trend_array trends;
-    status outcome = trends_find(set, view.metric, &trends, why);
     if (outcome == STATUS_OK) {
-        outcome = cli_flag(args, "json") ? terminal_json(cli_trends_json(&trends, view), why)
-                                         : cli_print_trends(&trends, view, why);
+        outcome = cli_flag(args, "json")
+                      ? terminal_json(
+                            cli_trends_json(&trends, choice.metric, cli_flag(args, "points")), why)
+                      : cli_print_trends(&trends, choice, why);
     }
     trends_free(&trends);
+    return outcome;
+}
+
+static status list_series(const cli_args *args, run_store *store, failure *why) {
+    int64_t last = 0;
+    TRY(cli_integer(args, "last", 1, INT32_MAX, &last, why));
+    series_query query = {cli_operand(args, 0, NULL), cli_value(args, "branch"),
+                          .last = (size_t)last};
+    series_set set;
+    status outcome = series_load(store, &query, &set, why);
+    outcome = outcome == STATUS_OK ? print_set(args, &set, &query, why) : outcome;
+    series_set_free(&set);
+    return outcome;
+}
+
+static status list_suspects(const cli_args *args, run_store *store, failure *why) {
+    TRY(cli_refuse_options(args, (const char *[]){"metric", "last", "all", "points", NULL},
+                           "with --suspects", why));
+    run_record run;
+    night_verdict verdict = {0};
+    status outcome = store_load(store, cli_operand(args, 0, "latest"), NULL, &run, why);
+    if (outcome == STATUS_OK) {
+        outcome =
+            night_judge(store, &(night_request){&run, cli_value(args, "branch")}, &verdict, why);
+    }
+    outcome = outcome == STATUS_OK ? cli_print_suspects(&run, &verdict, cli_flag(args, "json"), why)
+                                   : outcome;
+    night_verdict_free(&verdict);
+    run_free(&run);
     return outcome;
 }
 
@@ -125,36 +138,23 @@ static status history(cli_args *args, failure *why) {
     }
     TRY(cli_refuse_options(args, (const char *[]){"column", "exact", "decimal-mark", NULL},
                            "without --csv", why));
-    int64_t last = 0;
-    TRY(cli_integer(args, "last", 1, INT32_MAX, &last, why));
-    series_query query = {.match = cli_operand(args, 0, NULL),
-                          .and_below = true,
-                          .branch = cli_value(args, "branch"),
-                          .last = (size_t)last};
     run_store *store = NULL;
     TRY(store_open(cli_store_path(args), STORE_READ, &store, why));
-    series_set set;
-    status outcome = series_load(store, &query, &set, why);
+    status outcome = (cli_flag(args, "suspects") ? list_suspects : list_series)(args, store, why);
     store_close(store);
-    if (outcome == STATUS_OK) {
-        outcome = check_series(&set, &query, cli_value(args, "metric"), why);
-    }
-    if (outcome == STATUS_OK) {
-        outcome = print_set(args, &set, why);
-    }
-    series_set_free(&set);
     return outcome;
 }
 
 const cli_command history_command = {
     .name = "history",
     .section = CLI_INSPECT,
-    .operands = "[NAME] | --csv FILE",
+    .operands = "[NAME] | --suspects [RUN] | --csv FILE",
     .summary = "show how results moved over the stored runs, and where they stepped",
     .details =
         "NAME is a suite, a workload, a result or a pattern, and takes in what lies below it.\n\n"
         "  kgate history mask-index --branch main\n"
         "  kgate history '*/optimized' --metric kernels\n"
+        "  kgate history --suspects group:night-41 --branch main\n"
         "  kgate history --csv nightly.csv",
     .options = {options, cli_csv_options},
     .most_operands = 1,

@@ -19,6 +19,16 @@ typedef struct {
     const char *cells[COLUMNS]; /* NULL for a blank */
 } run_row;
 
+static const char *subjects_of(const run_summary *run, pool *strings) {
+    text joined = {0};
+    for (size_t i = 0; i < run->subject_count; i++) {
+        text_format(&joined, "%s%s", i > 0 ? ", " : "", run->subjects[i].name);
+    }
+    const char *copy = pool_copy(strings, text_string(&joined));
+    text_free(&joined);
+    return copy;
+}
+
 static run_row describe(const run_summary *run, pool *strings) {
     const char *shard = run->shard_count > 0
                             ? pool_format(strings, "%s%s%d/%d", run->group ? run->group : "",
@@ -34,10 +44,11 @@ static run_row describe(const run_summary *run, pool *strings) {
                     : NULL,
         run->branch,
         run->source,
-        run->device_name ? run->device_name : run->device_kind,
+        pool_format(strings, "%s%s", run->device_name ? run->device_name : run->device_kind,
+                    string_equal(run->device_kind, "dry") ? " (dry run)" : ""),
         run->size,
         run->complete ? NULL : "incomplete",
-        run->subjects,
+        subjects_of(run, strings),
     }};
 }
 

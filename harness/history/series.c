@@ -1,10 +1,24 @@
-#include "store/series.h"
+#include "history/series.h"
 
-#include "result/metric.h"
+#include "compare/digest.h"
 #include "result/order.h"
+#include "result/spelling.h"
 
 double metric_typical(const result_metric *metric) {
     return metric->per_instance ? metric->median : metric->value;
+}
+
+double series_value(const run_lookup *lookup, const run_result *result,
+                    const result_metric *metric) {
+    const metric_info *known = metric_find(metric->name);
+    return known && known->exact ? result_steady_count(lookup, result, metric_id_of(known))
+                                 : metric_typical(metric);
+}
+
+int64_t series_steps_within(const run_lookup *lookup, const run_result *result) {
+    const run_result *step =
+        result_grows_with_steps(lookup, result) ? lookup_step(lookup, result) : NULL;
+    return step ? step->instances : 0;
 }
 
 static int order_of_names(const metric_series *a, const metric_series *b) {
@@ -16,6 +30,8 @@ static int order_of_names(const metric_series *a, const metric_series *b) {
 
 int series_order_of_results(const metric_series *a, const metric_series *b) {
     int order = order_of_names(a, b);
+    order = order ? order : name_order(a->counting, b->counting);
+    order = order ? order : number_order(a->ranks, b->ranks);
     order = order ? order : key_values_order(&a->params, &b->params);
     return order ? order : number_order(a->rank, b->rank);
 }
@@ -54,6 +70,13 @@ static void give_titles(metric_series *namesakes, size_t count, pool *strings) {
         if (series->rank != NO_RANK) {
             text_format(&title, "%srank %d", shown++ ? " " : " [", series->rank);
         }
+        if (namesakes[0].ranks != namesakes[count - 1].ranks && series->ranks > 0) {
+            text_format(&title, "%sof %d ranks", shown++ ? " " : " [", series->ranks);
+        }
+        if (!string_equal(namesakes[0].counting, namesakes[count - 1].counting) &&
+            series->counting) {
+            text_format(&title, "%s%s", shown++ ? " " : " [", series->counting);
+        }
         series->title = pool_format(strings, "%s%s", text_string(&title), shown ? "]" : "");
     }
     strings->exhausted |= title.exhausted;
@@ -85,30 +108,28 @@ void series_set_free(series_set *set) {
     run_list_free(&set->runs);
 }
 
-const metric_series *series_find(const series_set *set, const run_record *run,
-                                 const run_result *result, const char *metric) {
-    run_summary origin = run_summarize(run);
-    for (size_t i = 0; run->group && i < set->runs.runs.count; i++) {
-        const run_summary *part = &set->runs.runs.items[i];
-        if (run_summary_is_part_of(part, run) && run_summary_has_subject(part, result->subject)) {
-            origin = *part;
-            if (string_equal(part->uuid, run->uuid)) {
-                break;
-            }
-        }
-    }
-    const metric_info *known = metric_find(metric);
+/* Like one run, a name has one identity, and a metric one way of tracing. */
+static int in_order_within_a_run(const void *left, const void *right) {
+    const metric_series *a = left;
+    const metric_series *b = right;
+    int order = name_order(a->name, b->name);
+    order = order ? order : key_values_order(&a->params, &b->params);
+    order = order ? order : number_order(a->rank, b->rank);
+    return order || !a->metric ? order : metric_order(a->metric, b->metric);
+}
+
+const metric_series *series_find(const series_set *set, const run_result *result,
+                                 const char *metric) {
     metric_series key = {
-        .name = result->name,
-        .params = result->params,
-        .rank = result->rank,
-        .device_kind = origin.device_kind,
-        .device_name = origin.device_name,
-        .size = origin.size,
-        .metric = metric,
-        .traced = origin.traced && !(known && known->exact),
-    };
-    return set->series.count == 0
-               ? NULL
-               : bsearch(&key, set->series.items, set->series.count, sizeof key, in_order);
+        .name = result->name, .params = result->params, .rank = result->rank, .metric = metric};
+    const metric_series *all = set->series.items;
+    const metric_series *found =
+        all ? bsearch(&key, all, set->series.count, sizeof key, in_order_within_a_run) : NULL;
+    text today = {0};
+    if (all && !found && result->range && range_name_today(result->name, &today)) {
+        key.name = text_string(&today);
+        found = bsearch(&key, all, set->series.count, sizeof key, in_order_within_a_run);
+    }
+    text_free(&today);
+    return found;
 }

@@ -1,0 +1,366 @@
+/* Series are read night by night from the newest, so that a query for the last few reads no older
+ * runs. */
+#include <math.h>
+
+#include "base/names.h"
+#include "history/series.h"
+#include "result/spelling.h"
+
+/* The nights of one subject under one identity. */
+typedef struct {
+    run_identity identity;
+    bool traced_like;                /* whether the run that it must be like was traced */
+    size_t nights[2], last_night[2]; /* of untraced and of traced runs */
+    size_t next_namesake;            /* from 1; 0 for none */
+} subject_line;
+
+/* One result along a line. */
+typedef struct {
+    bool wanted;
+    int64_t steps; /* in the newest night, if it holds the steps */
+    metric_series pattern;
+    ARRAY(size_t) series; /* indices in the set */
+} result_track;
+
+/* Ranges whose names once changed from trace to trace give one series several values a night. */
+typedef struct {
+    size_t series;
+    double value;
+    int64_t instances;
+} night_value;
+
+typedef struct {
+    const series_query *query;
+    series_set *set;
+    pool *strings;
+    name_table subject_names, track_keys;
+    ARRAY(size_t) first_lines; /* by id in subject_names, less 1; from 1 */
+    ARRAY(subject_line) lines;
+    ARRAY(result_track) tracks; /* by id in track_keys, less 1 */
+    ARRAY(night_value) values;  /* of the run that is being read */
+    text name, key;
+} series_loader;
+
+static void *exhausted(series_loader *loader) {
+    loader->strings->exhausted = true;
+    return NULL;
+}
+
+static subject_line *find_line(series_loader *loader, run_identity identity, bool add) {
+    const char *name = identity.subject->name;
+    name_id id = names_intern(&loader->subject_names, name, strlen(name));
+    if (id == NO_NAME || (id > loader->first_lines.count && !ARRAY_PUSH(&loader->first_lines))) {
+        return exhausted(loader);
+    }
+    size_t *first = &loader->first_lines.items[id - 1];
+    for (size_t at = *first; at > 0; at = loader->lines.items[at - 1].next_namesake) {
+        if (identity_differences(&loader->lines.items[at - 1].identity, &identity) == 0) {
+            return &loader->lines.items[at - 1];
+        }
+    }
+    if (!add) {
+        return NULL;
+    }
+    if (!ARRAY_APPEND(&loader->lines, ((subject_line){identity, .next_namesake = *first}))) {
+        return exhausted(loader);
+    }
+    *first = loader->lines.count;
+    return &loader->lines.items[*first - 1];
+}
+
+static metric_series pattern_of(series_loader *loader, const subject_line *line,
+                                const run_result *result, const char *name) {
+    pool *strings = loader->strings;
+    size_t whole_length = strlen(result->name) - (result->range ? strlen(result->range) : 0);
+    metric_series pattern = {
+        .name = pool_copy(strings, name),
+        .subject = pool_copy(strings, result->subject),
+        .variant = pool_copy(strings, result->variant),
+        .range = result->range && whole_length <= strlen(name)
+                     ? pool_copy(strings, name + whole_length)
+                     : NULL,
+        .params = {pool_alloc(strings, result->params.count + 1, sizeof(key_value))},
+        .rank = result->rank,
+        .device_kind = pool_copy(strings, line->identity.device_kind),
+        .device_name = pool_copy(strings, line->identity.device_name),
+        .size = pool_copy(strings, line->identity.size),
+        .counting = pool_copy(strings, line->identity.subject->counting),
+        .ranks = line->identity.subject->ranks,
+    };
+    for (size_t i = 0; pattern.params.items && i < result->params.count; i++) {
+        const key_value *param = &result->params.items[i];
+        pattern.params.items[pattern.params.count++] =
+            (key_value){pool_copy(strings, param->key), pool_copy(strings, param->value)};
+    }
+    return pattern;
+}
+
+static bool is_or_is_below(series_loader *loader, const char *pattern, const char *name) {
+    text_clear(&loader->key);
+    text_format(&loader->key, "%s/**", pattern);
+    return glob_match_levels(pattern, name) || glob_match_levels(text_string(&loader->key), name);
+}
+
+static void stop_at_new_level(series_loader *loader, const run_record *run, result_track *track) {
+    const char *pattern =
+        loader->query->for_judging ? key_values_find(&run->tags, "new-level") : NULL;
+    if (track && pattern && is_or_is_below(loader, pattern, track->pattern.name)) {
+        track->wanted = false;
+    }
+}
+
+static result_track *find_track(series_loader *loader, const subject_line *line,
+                                const run_lookup *lookup, const run_result *result) {
+    text_clear(&loader->name);
+    bool renamed = result->range && line->identity.subject->kind == SUBJECT_WORKLOAD &&
+                   range_name_today(result->name, &loader->name);
+    const char *name = renamed ? text_string(&loader->name) : result->name;
+    text *key = &loader->key;
+    text_clear(key);
+    text_format(key, "%td %d %s", line - loader->lines.items, result->rank, name);
+    for (size_t i = 0; i < result->params.count; i++) {
+        text_format(key, "%c%s=%s", '\0', result->params.items[i].key,
+                    result->params.items[i].value);
+    }
+    name_id id = names_intern(&loader->track_keys, text_string(key), key->length);
+    if (id == NO_NAME || key->exhausted || loader->name.exhausted) {
+        return exhausted(loader);
+    }
+    if (id > loader->tracks.count) {
+        const char *match = loader->query->match;
+        result_track track = {!match || is_or_is_below(loader, match, name),
+                              series_steps_within(lookup, result),
+                              pattern_of(loader, line, result, name)};
+        if (!ARRAY_APPEND(&loader->tracks, track)) {
+            return exhausted(loader);
+        }
+    }
+    return &loader->tracks.items[id - 1];
+}
+
+/* Each night usually has the same metrics in the same order, so the search starts at `guess`. */
+static void add_value(series_loader *loader, result_track *track, const metric_series *wanted,
+                      size_t guess, night_value value) {
+    series_set *set = loader->set;
+    value.series = set->series.count;
+    for (size_t i = 0; i < track->series.count && value.series == set->series.count; i++) {
+        size_t at = track->series.items[(guess + i) % track->series.count];
+        const metric_series *known = &set->series.items[at];
+        if (known->traced == wanted->traced && string_equal(known->metric, wanted->metric)) {
+            value.series = at;
+        }
+    }
+    if (value.series == set->series.count) {
+        metric_series series = *wanted;
+        series.metric = pool_copy(loader->strings, wanted->metric);
+        if (!ARRAY_APPEND(&set->series, series) || !ARRAY_APPEND(&track->series, value.series)) {
+            exhausted(loader);
+            return;
+        }
+    }
+    if (!ARRAY_APPEND(&loader->values, value)) {
+        exhausted(loader);
+    }
+}
+
+static void read_result(series_loader *loader, const subject_line *line, const run_lookup *lookup,
+                        const run_result *result, bool traced) {
+    result_track *track = find_track(loader, line, lookup, result);
+    if (!track || !track->wanted) {
+        return;
+    }
+    stop_at_new_level(loader, lookup->run, track);
+    int64_t steps = series_steps_within(lookup, result);
+    bool times_continue =
+        steps == track->steps && (!loader->query->like || traced == line->traced_like);
+    const char *net = metric_table[METRIC_NET_LATENCY].name;
+    metric_series wanted = track->pattern;
+    for (size_t i = 0; i < result->metrics.count; i++) {
+        const result_metric *metric = &result->metrics.items[i];
+        const metric_info *known = metric_find(metric->name);
+        night_value value = {0, series_value(lookup, result, metric), result->instances};
+        wanted.metric = metric->name;
+        wanted.exact = known && known->exact;
+        wanted.higher_is_better = metric->higher_is_better;
+        wanted.traced = traced && !wanted.exact;
+        wanted.outside_steps = wanted.exact && steps > 0 && known->combining == COMBINE_SUM;
+        if (!isfinite(value.value) || !(wanted.exact || times_continue)) {
+            continue;
+        }
+        add_value(loader, track, &wanted, i, value);
+        if (known == &metric_table[METRIC_LATENCY] && loader->query->for_judging && traced &&
+            !result_find_metric(result, net)) {
+            wanted.metric = net;
+            add_value(loader, track, &wanted, i, value);
+        }
+    }
+}
+
+static int by_series_and_value(const void *left, const void *right) {
+    const night_value *a = left;
+    const night_value *b = right;
+    return a->series != b->series ? (a->series > b->series) - (a->series < b->series)
+                                  : (a->value > b->value) - (a->value < b->value);
+}
+
+/* Several values of one series give that of their median instance. */
+static void add_points(series_loader *loader, const run_summary *run) {
+    ARRAY_SORT(&loader->values, by_series_and_value);
+    const night_value *values = loader->values.items;
+    for (size_t first = 0, end = 0; first < loader->values.count; first = end) {
+        int64_t instances = 0;
+        for (; end < loader->values.count && values[end].series == values[first].series; end++) {
+            instances += values[end].instances;
+        }
+        size_t middle = first;
+        for (int64_t passed = values[first].instances;
+             2 * passed < instances && middle + 1 < end;) {
+            passed += values[++middle].instances;
+        }
+        metric_series *series = &loader->set->series.items[values[first].series];
+        size_t count = series->points.count;
+        bool repeated = count > 0 && series->points.items[count - 1].run->night == run->night;
+        if (!repeated && !(count > 0 && count == loader->query->last) &&
+            !ARRAY_APPEND(&series->points, ((series_point){run, values[middle].value}))) {
+            exhausted(loader);
+        }
+    }
+    loader->values.count = 0;
+}
+
+/* Counts the night along the line, and says whether it is still wanted. */
+static bool takes_night(const series_loader *loader, subject_line *line, const run_summary *run) {
+    size_t *nights = &line->nights[run->traced];
+    *nights += *nights == 0 || line->last_night[run->traced] != run->night;
+    line->last_night[run->traced] = run->night;
+    return loader->query->last == 0 || *nights <= loader->query->last;
+}
+
+static subject_line *line_of(series_loader *loader, const run_summary *run,
+                             const run_subject *subject) {
+    subject_line *line =
+        subject ? find_line(loader, run_summary_identity(run, subject), !loader->query->like)
+                : NULL;
+    /* One suite's crash leaves the other suites' results good. A cut trace spoils all. */
+    return line && (run->complete || subject->kind == SUBJECT_SUITE) &&
+                   takes_night(loader, line, run)
+               ? line
+               : NULL;
+}
+
+static status read_run(series_loader *loader, run_store *store, const run_summary *listed,
+                       failure *why) {
+    bool wanted = false;
+    for (size_t i = 0; i < listed->subject_count; i++) {
+        wanted |= line_of(loader, listed, &listed->subjects[i]) != NULL;
+    }
+    if (!wanted) {
+        return STATUS_OK;
+    }
+    run_record run;
+    run_lookup lookup = {0};
+    status outcome = store_load_figures(store, &loader->set->runs, listed, &run, why);
+    outcome = outcome == STATUS_OK ? run_lookup_build(&run, &lookup, why) : outcome;
+    const subject_line *line = NULL;
+    for (size_t i = 0; outcome == STATUS_OK && i < run.results.count; i++) {
+        const run_result *result = &run.results.items[i];
+        if (i == 0 || !string_equal(result[-1].subject, result->subject)) {
+            line = line_of(loader, listed, run_summary_subject(listed, result->subject));
+        }
+        if (line && result->state == RESULT_OK) {
+            read_result(loader, line, &lookup, result, listed->traced);
+        }
+    }
+    add_points(loader, listed);
+    run_lookup_free(&lookup);
+    run_free(&run);
+    return outcome;
+}
+
+/* The runs of a group may differ in CPU and in being traced, so each subject's own run decides. */
+static run_summary origin_of(const run_list *list, const run_record *run, const char *subject) {
+    const run_summary *entry = run_list_find(list, run->uuid);
+    run_summary origin = run_summarize(run);
+    for (size_t i = 0; entry && !run_summary_subject(entry, subject) && i < list->runs.count; i++) {
+        const run_summary *part = &list->runs.items[i];
+        origin = part->night == entry->night && run_summary_subject(part, subject) ? *part : origin;
+    }
+    return entry && run_summary_subject(entry, subject) ? *entry : origin;
+}
+
+static status start_lines(series_loader *loader, const run_record *like, failure *why) {
+    run_lookup lookup;
+    status outcome = run_lookup_build(like, &lookup, why);
+    for (size_t i = 0; outcome == STATUS_OK && i < like->subjects.count; i++) {
+        const run_subject *subject = &like->subjects.items[i];
+        run_summary origin = origin_of(&loader->set->runs, like, subject->name);
+        subject_line *line = find_line(loader, run_summary_identity(&origin, subject), true);
+        for (size_t at = 0; line && at < like->results.count; at++) {
+            if (string_equal(like->results.items[at].subject, subject->name)) {
+                stop_at_new_level(loader, like,
+                                  find_track(loader, line, &lookup, &like->results.items[at]));
+            }
+        }
+        if (line) {
+            line->traced_like = origin.traced;
+        }
+    }
+    run_lookup_free(&lookup);
+    return outcome;
+}
+
+static int newest_first(const void *left, const void *right) {
+    const run_summary *a = *(const run_summary *const *)left;
+    const run_summary *b = *(const run_summary *const *)right;
+    return a->night != b->night ? (a->night < b->night) - (a->night > b->night) : (a < b) - (a > b);
+}
+
+static status read_runs(series_loader *loader, run_store *store, failure *why) {
+    const series_query *query = loader->query;
+    const run_list *list = &loader->set->runs;
+    TRY(query->like ? start_lines(loader, query->like, why) : STATUS_OK);
+    size_t before = run_list_night(list, query->before);
+    size_t except = run_list_night(list, query->except);
+    ARRAY(const run_summary *) chosen = {0};
+    for (size_t i = 0; i < list->runs.count; i++) {
+        const run_summary *run = &list->runs.items[i];
+        if (!string_equal(run->source, "ab") && run->night < before && run->night != except &&
+            (!query->branch || string_equal(run->branch, query->branch)) &&
+            !ARRAY_APPEND(&chosen, run)) {
+            exhausted(loader);
+        }
+    }
+    ARRAY_SORT(&chosen, newest_first);
+    status outcome = STATUS_OK;
+    for (size_t i = 0; outcome == STATUS_OK && !loader->strings->exhausted && i < chosen.count;
+         i++) {
+        outcome = read_run(loader, store, chosen.items[i], why);
+    }
+    ARRAY_FREE(&chosen);
+    return outcome;
+}
+
+status series_load(run_store *store, const series_query *query, series_set *set, failure *why) {
+    *set = (series_set){0};
+    series_loader loader = {query, set, &set->runs.strings};
+    status outcome = store_list_runs(store, NULL, &set->runs, why);
+    if (outcome == STATUS_OK) {
+        outcome = read_runs(&loader, store, why);
+    }
+    for (size_t i = 0; i < loader.tracks.count; i++) {
+        ARRAY_FREE(&loader.tracks.items[i].series);
+    }
+    ARRAY_FREE(&loader.tracks);
+    ARRAY_FREE(&loader.lines);
+    ARRAY_FREE(&loader.first_lines);
+    ARRAY_FREE(&loader.values);
+    names_free(&loader.subject_names);
+    names_free(&loader.track_keys);
+    text_free(&loader.name);
+    text_free(&loader.key);
+    TRY(outcome);
+    if (!loader.strings->exhausted) {
+        series_set_arrange(set);
+    }
+    return loader.strings->exhausted ? FAIL_MEMORY(why) : STATUS_OK;
+}
