@@ -55,8 +55,7 @@ void chart_waterfall(canvas *on, const chart_caption *caption, const waterfall *
         return;
     }
     waterfall_pen pen = {on, change->metric};
-    pen.y =
-        frame_begin(on, FRAME_NARROW, caption, "From A to B in the mean instance, largest first");
+    pen.y = frame_begin(on, FRAME_NARROW, caption, "From A to B in one instance, largest first");
     pen.pixels_per_unit =
         (FRAME_NARROW - FRAME_MARGIN - FIGURE_WIDTH - position(&pen, 0)) / highest;
     draw_bar(&pen, "A", 0, change->from, INK_GREY, "");

@@ -89,6 +89,17 @@ static const char *kind_of(const gate_check *check, const gate_change *change, b
     return kinds[row][is_kernel];
 }
 
+static void add_gate_origins(const inquiry *about) {
+    const gate_check *check = about->problem->checks.items[0];
+    for (size_t i = 0; i < check->origins.count && i < MOST_OF_A_KIND; i++) {
+        const gate_change *origin = &check->origins.items[i];
+        add(about,
+            (report_cause){.kind = "From",
+                           .name = origin->name,
+                           .detail = move(about, check->metric, origin->before, origin->after)});
+    }
+}
+
 static void add_gate_ranges(const inquiry *about) {
     for (size_t i = 0; i < about->problem->checks.count; i++) {
         const gate_check *check = about->problem->checks.items[i];
@@ -221,6 +232,7 @@ void problem_add_causes(report_model *model, report_problem *problem, const run_
     }
     const char *metric = problem->checks.items[0]->metric;
     const metric_info *known = metric ? metric_find(metric) : NULL;
+    add_gate_origins(&about);
     if (problem->result->state == RESULT_OK && (about.before || problem->state == CHECK_FAIL)) {
         add_finding(&about);
     }

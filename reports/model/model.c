@@ -52,6 +52,7 @@ void model_free(report_model *model) {
     for (size_t i = 0; i < model->subjects.count; i++) {
         ARRAY_FREE(&model->subjects.items[i].results);
         ARRAY_FREE(&model->subjects.items[i].sides);
+        run_free(&model->subjects.items[i].peer);
     }
     for (size_t i = 0; i < model->problems.count; i++) {
         ARRAY_FREE(&model->problems.items[i].checks);
@@ -84,26 +85,13 @@ const report_subject *model_subject_of(const report_model *model, const run_resu
 }
 
 const run_result *model_counterpart(const report_model *model, const run_result *result) {
-    const run_record *against = model->in.against;
-    if (!against) {
-        return NULL;
-    }
-    for (size_t i = 0; i < model->changes.results.count; i++) {
-        if (model->changes.results.items[i].after == result) {
-            return model->changes.results.items[i].before;
-        }
-    }
-    /* It did not change, but two lone workloads are a pair under any names. */
-    run_result like = *result;
-    if (!result->variant && against->subjects.count == 1 && model->in.run->subjects.count == 1) {
-        like.subject = against->subjects.items[0].name;
-    }
-    return run_find_counterpart(against, &like);
+    return model->in.against ? model->changes.pairs.before_of[result - model->in.run->results.items]
+                             : NULL;
 }
 
 double model_reference_latency(const report_model *model, const report_side *side) {
-    bool from_other_run =
-        side->reference && side->reference == model_counterpart(model, side->result);
+    bool from_other_run = !side->earlier && side->reference &&
+                          side->reference == model_counterpart(model, side->result);
     return from_other_run && !model_timed_alike(model)
                ? NAN
                : typical_figure(side->reference, "latency_ns");

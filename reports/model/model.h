@@ -2,10 +2,10 @@
 #ifndef KGATE_REPORTS_MODEL_MODEL_H
 #define KGATE_REPORTS_MODEL_MODEL_H
 
+#include "compare/changes.h"
 #include "reports/model/ranks.h"
 #include "reports/model/side.h"
 #include "reports/model/trend.h"
-#include "compare/changes.h"
 
 /* All of it must outlive the model. */
 typedef struct {
@@ -30,6 +30,8 @@ typedef struct {
     check_state state;       /* of its worst check; CHECK_STATES when it has none */
     const run_result *worst; /* the result of that check */
     check_state focus_state; /* the same among the results that `focus` names */
+    const char *peer_suite;  /* optional: the C suite that models it */
+    run_record peer;         /* a run of that; zeroed when the store has none */
 } report_subject;
 
 /* One line of evidence: "Kernel", "gather", "3 → 4 launches". */

@@ -15,7 +15,12 @@ static report_problem *find_or_add(report_model *model, const gate_check *check)
     }
     report_problem *problem = ARRAY_PUSH(&model->problems);
     if (problem) {
-        *problem = (report_problem){.state = check->state, .title = check->title, .result = result};
+        text title = {0};
+        gate_append_title(check, &title);
+        *problem = (report_problem){.state = check->state,
+                                    .title = pool_copy(&model->strings, text_string(&title)),
+                                    .result = result};
+        text_free(&title);
     }
     return problem;
 }
@@ -108,6 +113,9 @@ static bool has_a_cause(const report_problem *problem) {
 status model_add_problems(report_model *model, failure *why) {
     const gate_outcome *gate = model->in.gate;
     for (size_t i = 0; i < gate->checks.count && gate->checks.items[i].state != CHECK_PASS; i++) {
+        if (gate->checks.items[i].repeats) {
+            continue;
+        }
         report_problem *problem = find_or_add(model, &gate->checks.items[i]);
         if (!problem || !ARRAY_APPEND(&problem->checks, &gate->checks.items[i])) {
             return FAIL_MEMORY(why);

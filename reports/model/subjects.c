@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "reports/model/model.h"
+#include "reports/model/peers.h"
 #include "result/order.h"
 
 enum { INK_EARLIER = 0xc3c9d2 };
@@ -107,15 +108,20 @@ static double share_of_work(const run_result *part, const run_result *whole) {
     return 0;
 }
 
-/* What was timed in pairs; else a step, which is the outermost range that repeats and holds most
- * of the work; else the whole. */
+/* What was timed in pairs; else the step; else the outermost range that repeats and holds most of
+ * the work; else the whole. */
 static const run_result *workload_focus(const report_subject *subject) {
     const run_result *whole = subject->results.items[0];
+    const run_result *marked = NULL;
     const run_result *step = NULL;
     for (size_t i = 0; i < subject->results.count; i++) {
         const run_result *result = subject->results.items[i];
         if (result->against_baseline.pairs > 0) {
             return result;
+        }
+        if (result->range && result->rank == whole->rank &&
+            string_equal(result->range, subject->about->step)) {
+            marked = result;
         }
         bool is_step = result->range && result->rank == whole->rank &&
                        result->whole_instances > 1 && share_of_work(result, whole) > 0.5;
@@ -123,7 +129,7 @@ static const run_result *workload_focus(const report_subject *subject) {
             step = result;
         }
     }
-    return step ? step : whole;
+    return marked ? marked : step ? step : whole;
 }
 
 static status add_ranks(report_model *model, report_subject *subject, failure *why) {
@@ -178,14 +184,18 @@ static status add_subject(report_model *model, const run_subject *about, failure
     }
     *subject = (report_subject){
         .about = about, .focus = about->name, .state = CHECK_STATES, .focus_state = CHECK_STATES};
+    /* `ab --suite` compares one variant with itself from another build. */
+    subject->is_suite = about->kind == SUBJECT_SUITE && !string_equal(run->source, "ab");
+    subject->peer_suite = peer_suite_of(run, about->name);
+    if (subject->peer_suite) {
+        TRY(peer_run_load(model->in.store, run, subject->peer_suite, &subject->peer, why));
+    }
     bool plain = about->name[strspn(about->name, "abcdefghijklmnopqrstuvwxyz0123456789-_")] == '\0';
     subject->anchor = plain ? pool_format(&model->strings, "of-%s", about->name)
                             : pool_format(&model->strings, "subject-%zu", model->subjects.count);
     for (size_t i = 0; i < run->results.count; i++) {
         const run_result *result = &run->results.items[i];
         if (string_equal(result->subject, about->name) && ranks_show(&model->ranks, result)) {
-            /* `ab --suite` compares one variant with itself from another build. */
-            subject->is_suite |= result->variant && !string_equal(run->source, "ab");
             if (!ARRAY_APPEND(&subject->results, result)) {
                 return FAIL_MEMORY(why);
             }

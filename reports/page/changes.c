@@ -31,15 +31,31 @@ static void write_result_name(report_page *page, const result_change *change) {
 static void write_move(text *to, const char *metric, double from, double to_value) {
     html_metric(to, metric, from);
     html_metric(to, metric, to_value);
-    html_number(to, from != 0 ? (to_value - from) / fabs(from) : to_value * INFINITY,
-                change_phrase(metric, from, to_value).string);
+    write_change_cell(to, metric, from, to_value);
 }
 
-static size_t count_rows(const run_changes *changes, change_kind lowest, change_kind highest) {
+static bool is_shown(const report_model *model, const result_change *change) {
+    return (size_t)(change - model->changes.results.items) < MOST_TABLE_ROWS &&
+           ranks_show(&model->ranks, result_change_subject(change));
+}
+
+static void write_main_origin(report_page *page, const metric_change *metric) {
+    text name = {0};
+    if (metric->origins.count > 0) {
+        origin_append_name(metric->origins.items[0].op, metric->origins.items[0].source, &name);
+    }
+    html(&page->body, "<td>");
+    html_name(&page->body, text_string(&name));
+    html(&page->body, "</td>");
+    text_free(&name);
+}
+
+static size_t count_rows(const report_model *model, change_kind lowest, change_kind highest) {
+    const run_changes *changes = &model->changes;
     size_t rows = 0;
     for (size_t i = 0; i < changes->results.count; i++) {
         const result_change *change = &changes->results.items[i];
-        for (size_t j = 0; j < change->metrics.count; j++) {
+        for (size_t j = 0; is_shown(model, change) && j < change->metrics.count; j++) {
             rows +=
                 change->metrics.items[j].kind >= lowest && change->metrics.items[j].kind <= highest;
         }
@@ -54,7 +70,7 @@ static void write_rows_of_kind(report_page *page, change_kind kind) {
         const result_change *change = &changes->results.items[i];
         for (size_t j = 0; j < change->metrics.count; j++) {
             const metric_change *metric = &change->metrics.items[j];
-            if (metric->kind != kind) {
+            if (metric->kind != kind || !is_shown(page->model, change)) {
                 continue;
             }
             bool extreme = metric->basis >= BASIS_HIGHEST;
@@ -64,6 +80,7 @@ static void write_rows_of_kind(report_page *page, change_kind kind) {
                  extreme ? figure_basis_phrase(metric->basis) + 1 : "");
             write_move(to, metric->name, metric->from, metric->to);
             write_kind(to, kind);
+            write_main_origin(page, metric);
             html(to, "</tr>\n");
         }
     }
@@ -71,7 +88,7 @@ static void write_rows_of_kind(report_page *page, change_kind kind) {
 
 static void write_metrics(report_page *page, const char *heading, change_kind lowest,
                           change_kind highest) {
-    size_t rows = count_rows(&page->model->changes, lowest, highest);
+    size_t rows = count_rows(page->model, lowest, highest);
     text *to = &page->body;
     if (rows == 0) {
         return;
@@ -81,7 +98,7 @@ static void write_metrics(report_page *page, const char *heading, change_kind lo
         html(to, "<p class=\"aside\">Two separate runs cannot tell a change in time from noise. "
                  "<code>kgate ab</code> can.</p>");
     }
-    html_table(to, "stacked named", "Result|Metric|>A|>B|>Change|Verdict");
+    html_table(to, "stacked named", "Result|Metric|>A|>B|>Change|Verdict|Most from");
     html_rows(to);
     for (int kind = (int)highest; kind >= (int)lowest; kind--) {
         write_rows_of_kind(page, (change_kind)kind);
@@ -93,7 +110,7 @@ static void write_metrics(report_page *page, const char *heading, change_kind lo
 /* A range's kernels are its whole's too, so only the results that the sections show are listed. */
 static bool lists_kernels(const report_model *model, const result_change *change) {
     const report_subject *subject = model_subject_of(model, change->after);
-    return change->before && subject && subject->lead &&
+    return change->before && subject && subject->lead && is_shown(model, change) &&
            string_equal(change->after->range, subject->lead->result->range);
 }
 
@@ -154,7 +171,7 @@ static void write_unpaired(report_page *page) {
     html_rows(to);
     for (size_t i = 0; i < changes->results.count; i++) {
         const result_change *change = &changes->results.items[i];
-        if (!change->before || !change->after) {
+        if ((!change->before || !change->after) && is_shown(page->model, change)) {
             html(to, "<tr>");
             write_result_name(page, change);
             html(to, "<td>%s</td></tr>\n", change->before ? "A" : "B");
@@ -175,9 +192,11 @@ void write_changes(report_page *page) {
          describe_run(page, model->in.against), describe_run(page, model->in.run),
          plural(model->changes.compared, "result").string,
          model->changes.results.count == 0 ? ", and nothing differs" : "");
+    write_waterfalls(page);
     write_metrics(page, "Counts", CHANGE_BETTER, CHANGE_WORSE);
     write_kernels(page);
     write_metrics(page, "Times and other noisy figures", CHANGE_UNJUDGED, CHANGE_UNJUDGED);
     write_unpaired(page);
+    write_left_out(to, model->changes.results.count, MOST_TABLE_ROWS, "compare --json");
     html(to, "</section>\n");
 }

@@ -4,11 +4,6 @@
 #include "reports/page/sections.h"
 #include "result/order.h"
 
-static void write_time_and_share(text *to, double time_ns, double total_ns) {
-    html(to, "<td class=\"n\" data-v=\"%.12g\">%s <small class=\"share\">%.0f%%</small></td>",
-         time_ns, units_duration(time_ns).string, total_ns > 0 ? 100 * time_ns / total_ns : 0);
-}
-
 static void write_kinds(report_page *page, const side_array *sides) {
     text *to = &page->body;
     kind_times *times = pool_alloc(&page->strings, sides->count, sizeof *times);
@@ -43,13 +38,16 @@ static void write_kinds(report_page *page, const side_array *sides) {
     html_table_end(to);
 }
 
-static void write_kernel_rows(report_page *page, const report_side *side, bool with_label) {
+static void write_kernel_rows(report_page *page, const report_side *side, bool with_label,
+                              bool timed) {
     const run_result *result = side->result;
     text *to = &page->body;
     size_t count = result->kernels.count;
     const result_kernel **kernels = pool_alloc(&page->strings, count + 1, sizeof *kernels);
     to->exhausted |= !kernels;
-    count = kernels ? result_top_kernels(result, KERNELS_BY_TIME, kernels, count) : 0;
+    count = kernels ? result_top_kernels(result, timed ? KERNELS_BY_TIME : KERNELS_BY_COUNT,
+                                         kernels, count)
+                    : 0;
     double instances = fmax(1, (double)result->instances);
     double total_ns = 0;
     for (size_t i = 0; i < count; i++) {
@@ -65,9 +63,11 @@ static void write_kernel_rows(report_page *page, const report_side *side, bool w
         }
         html(to, "<td class=\"tight\">%s</td>", kernel_kind_label(kernel_kind_of(kernel->name)));
         html_metric(to, "kernels", (double)kernel->count / instances);
-        write_time_and_share(to, (double)kernel->time_ns / instances, total_ns);
-        html_metric(to, "kernel_time_ns",
-                    kernel->count > 0 ? (double)kernel->time_ns / (double)kernel->count : NAN);
+        if (timed) {
+            write_time_and_share(to, (double)kernel->time_ns / instances, total_ns);
+            html_metric(to, "kernel_time_ns",
+                        kernel->count > 0 ? (double)kernel->time_ns / (double)kernel->count : NAN);
+        }
         html(to, "</tr>\n");
     }
 }
@@ -76,23 +76,32 @@ void write_kernel_tables(report_page *page, const report_subject *subject) {
     const side_array *sides = &subject->sides;
     text *to = &page->body;
     size_t rows = 0;
+    bool timed = false;
     for (size_t i = 0; i < sides->count; i++) {
         rows += sides->items[i].result->kernels.count;
+        timed |= result_find_metric(sides->items[i].result, "kernel_time_ns") != NULL;
     }
     if (rows == 0) {
         return;
     }
     write_fold(to, !subject->is_suite, "Kernels", rows);
-    html(to, "<p class=\"aside\">Figures are of the mean instance, under the tracer. A kernel's "
-             "kind is told from its name.</p>");
+    html(to,
+         "<p class=\"aside\">Figures are of the mean instance%s. A kernel's kind is told from its "
+         "name.</p>",
+         timed ? ", under the tracer" : "");
     html_table(to, "stacked named",
-               sides->count > 1 ? "Kernel|Of|Kind|>Launches|>Time|>Per launch"
-                                : "Kernel|Kind|>Launches|>Time|>Per launch");
+               sides->count > 1 ? "Kernel|Of|Kind|>Launches" : "Kernel|Kind|>Launches");
+    if (timed) {
+        html_heading(to, "Time", true);
+        html_heading(to, "Per launch", true);
+    }
     html_rows(to);
     for (size_t i = 0; i < sides->count; i++) {
-        write_kernel_rows(page, &sides->items[i], sides->count > 1);
+        write_kernel_rows(page, &sides->items[i], sides->count > 1, timed);
     }
     html_table_end(to);
-    write_kinds(page, sides);
+    if (timed) {
+        write_kinds(page, sides);
+    }
     html(to, "</details>\n");
 }

@@ -69,7 +69,7 @@ static void write_ceilings(report_page *page) {
 }
 
 typedef struct {
-    bool speedup, spread;
+    bool speedup, change, spread;
     const char *metrics[8];
     size_t metric_count;
 } speed_columns;
@@ -99,6 +99,7 @@ static speed_columns choose_columns(const report_model *model, const report_subj
         columns.speedup |= !isnan(model_speedup(model, &sides->items[i]).factor);
         columns.spread |= range.low < range.high;
     }
+    columns.change = columns.speedup && !subject->is_suite;
     return columns;
 }
 
@@ -111,6 +112,9 @@ static void write_speed_row(report_page *page, const report_side *side,
         write_speedup_cell(to, model_speedup(page->model, side));
     }
     html_metric(to, "latency_ns", typical_figure(side->result, "latency_ns"));
+    if (columns->change) {
+        write_change_cell(to, "latency_ns", 1, 1 / model_speedup(page->model, side).factor);
+    }
     if (columns->spread) {
         write_spread(to, side->result);
     }
@@ -137,6 +141,9 @@ void write_speed_table(report_page *page, const report_subject *subject) {
         html_heading(to, subject->is_suite ? "Speed-up over baseline" : "Speed-up", false);
     }
     html_heading(to, "Latency", true);
+    if (columns.change) {
+        html_heading(to, "Change", true);
+    }
     if (columns.spread) {
         html_heading(to, "Fastest – slowest", true);
     }
@@ -206,6 +213,9 @@ void write_count_table(report_page *page, const report_subject *subject) {
     html_table(to, "whole", "Metric");
     for (size_t i = 0; i < sides->count; i++) {
         html_heading(to, sides->items[i].label, true);
+        if (i > 0 && sides->items[i - 1].earlier) {
+            html_heading(to, "Change", true);
+        }
     }
     html_rows(to);
     for (size_t row = 0; row < names.count; row++) {
@@ -214,6 +224,12 @@ void write_count_table(report_page *page, const report_subject *subject) {
              string_equal(metric_label(name), name) ? "" : name);
         for (size_t i = 0; i < sides->count; i++) {
             write_figure(to, sides->items[i].result, name);
+            if (i > 0 && sides->items[i - 1].earlier) {
+                bool alike = model_timed_alike(page->model) || !string_ends_with(name, "_ns");
+                write_change_cell(to, name,
+                                  alike ? typical_figure(sides->items[i - 1].result, name) : NAN,
+                                  typical_figure(sides->items[i].result, name));
+            }
         }
         html(to, "</tr>\n");
     }

@@ -56,6 +56,20 @@ void write_speedup_cell(text *to, speedup gain) {
     html(to, "</td>");
 }
 
+void write_time_and_share(text *to, double time_ns, double total_ns) {
+    html(to, "<td class=\"n\" data-v=\"%.12g\">%s <small class=\"share\">%.0f%%</small></td>",
+         time_ns, units_duration(time_ns).string, total_ns > 0 ? 100 * time_ns / total_ns : 0);
+}
+
+void write_change_cell(text *to, const char *metric, double from, double to_value) {
+    if (from == to_value) {
+        html(to, "<td class=\"n\" data-v=\"0\"></td>");
+        return;
+    }
+    html_number(to, from != 0 ? (to_value - from) / fabs(from) : to_value * INFINITY,
+                change_phrase(metric, from, to_value).string);
+}
+
 void write_night(text *to, const run_summary *night) {
     if (night->commit) {
         html(to, "<code title=\"%s\">%s</code>", night->commit, night_name(night).string);

@@ -10,6 +10,7 @@ enum { MOST_TABLE_ROWS = 1000 };
 void write_verdict(report_page *page);
 void write_summary(report_page *page);
 void write_changes(report_page *page);
+void write_waterfalls(report_page *page);
 void write_recent_steps(report_page *page);
 void write_subjects(report_page *page);
 void write_history(report_page *page);
@@ -21,6 +22,10 @@ void write_speed_table(report_page *page, const report_subject *subject);
 void write_count_table(report_page *page, const report_subject *subject);
 void write_result_table(report_page *page, const report_subject *subject);
 void write_kernel_tables(report_page *page, const report_subject *subject);
+void write_origin_tables(report_page *page, const report_subject *subject);
+void write_account_table(report_page *page, const report_subject *subject);
+void write_unknown_reads(report_page *page, const report_subject *subject);
+void write_peer_table(report_page *page, const report_subject *subject);
 void write_findings(report_page *page, const report_subject *subject);
 /* NULL when the subject has no finding. */
 const run_finding *costliest_finding(const report_model *model, const report_subject *subject);
@@ -35,6 +40,9 @@ void write_state(text *to, check_state state);
 void write_state_cell(text *to, check_state state);
 /* "1.84× (1.80–1.88)", with a word unless it is plainly faster. */
 void write_speedup_cell(text *to, speedup gain);
+void write_time_and_share(text *to, double time_ns, double total_ns);
+/* From one figure to another, as "+20.0%". */
+void write_change_cell(text *to, const char *metric, double from, double to_value);
 /* The commit, with the whole hash at hand, or else the label or id. */
 void write_night(text *to, const run_summary *night);
 void write_sparkline(text *to, const report_trend *trend);

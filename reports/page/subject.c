@@ -123,10 +123,14 @@ static void write_subject(report_page *page, const report_subject *subject, bool
         }
         write_speed_table(page, subject);
     }
+    write_peer_table(page, subject);
+    write_unknown_reads(page, subject);
     (ran && with_plots ? write_plots : write_published)(page, subject);
     write_findings(page, subject);
     write_count_table(page, subject);
     write_result_table(page, subject);
+    write_account_table(page, subject);
+    write_origin_tables(page, subject);
     write_kernel_tables(page, subject);
     html(to, "</section>\n");
 }

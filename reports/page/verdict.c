@@ -33,10 +33,10 @@ static const char *comparison_headline(const report_model *model) {
         return timed[lead->result->against_baseline.verdict];
     }
     const run_changes *changes = &model->changes;
-    return changes->compared == 0                      ? "Nothing to compare"
+    return changes->compared == 0                        ? "Nothing to compare"
            : changes_of_kind(changes, CHANGE_WORSE) > 0  ? "B has worse counts"
            : changes_of_kind(changes, CHANGE_BETTER) > 0 ? "B has better counts"
-                                                       : "No count is better or worse";
+                                                         : "No count is better or worse";
 }
 
 const char *verdict_headline(const report_model *model) {
@@ -181,7 +181,7 @@ static void write_other_checks(text *to, const report_problem *problem) {
     for (size_t i = 1; i < count && i < MOST_CHECKS_SHOWN; i++) {
         const gate_check *check = problem->checks.items[i];
         html(to, i == 1 ? "<dt>Also</dt><dd>" : "<dd>");
-        if (!string_equal(check->title, problem->title)) {
+        if (!string_equal(check->title, problem->checks.items[0]->title)) {
             html(to, "<span class=\"faint\">%s:</span> ", check->title);
         }
         html(to, "%s</dd>", check->message);
