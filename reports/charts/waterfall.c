@@ -9,12 +9,12 @@ enum { WATERFALL_ROW = 24, LABEL_WIDTH = 210, FIGURE_WIDTH = 84 };
 typedef struct {
     canvas *on;
     const char *metric;
-    double pixels_per_unit;
+    double base, pixels_per_unit;
     double y;
 } waterfall_pen;
 
 static double position(const waterfall_pen *pen, double value) {
-    return FRAME_MARGIN + LABEL_WIDTH + 8 + fmax(0, value) * pen->pixels_per_unit;
+    return FRAME_MARGIN + LABEL_WIDTH + 8 + fmax(0, value - pen->base) * pen->pixels_per_unit;
 }
 
 static void draw_bar(waterfall_pen *pen, const char *label, double from, double to, colour ink,
@@ -46,18 +46,24 @@ static double draw_step(waterfall_pen *pen, const char *label, double level, dou
 
 void chart_waterfall(canvas *on, const chart_caption *caption, const waterfall *change) {
     double level = change->from;
+    double lowest = fmin(change->from, change->to);
     double highest = fmax(change->from, change->to);
     for (size_t i = 0; i < change->count; i++) {
         level += change->steps[i].change;
+        lowest = fmin(lowest, level);
         highest = fmax(highest, level);
     }
-    if (change->count == 0 || !(highest > 0)) {
+    if (change->count == 0 || !(highest > lowest)) {
         return;
     }
-    waterfall_pen pen = {on, change->metric};
-    pen.y = frame_begin(on, FRAME_NARROW, caption, "From A to B in one instance, largest first");
+    /* Small steps would vanish beside two whole bars. */
+    waterfall_pen pen = {on, change->metric, .base = fmax(0, lowest - (highest - lowest) / 4)};
+    pen.y =
+        frame_begin(on, FRAME_NARROW, caption,
+                    pen.base > 0 ? "From A to B in one instance. The scale does not start at zero"
+                                 : "From A to B in one instance");
     pen.pixels_per_unit =
-        (FRAME_NARROW - FRAME_MARGIN - FIGURE_WIDTH - position(&pen, 0)) / highest;
+        (FRAME_NARROW - FRAME_MARGIN - FIGURE_WIDTH - position(&pen, 0)) / (highest - pen.base);
     draw_bar(&pen, "A", 0, change->from, INK_GREY, "");
     level = change->from;
     for (size_t i = 0; i < change->count; i++) {

@@ -56,7 +56,7 @@ static status add_side(report_model *model, report_subject *subject, report_side
             return FAIL_MEMORY(why);
         }
     } else if (!*side.label) {
-        side.label = "this run";
+        side.label = model->ranks.count > 0 ? "all ranks" : "this run";
     }
     bool added = !model->strings.exhausted && ARRAY_APPEND(&subject->sides, side);
     return added ? STATUS_OK : FAIL_MEMORY(why);

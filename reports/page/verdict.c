@@ -12,12 +12,22 @@ bool was_judged(const report_model *model) {
            !string_starts_with(first->message, "nothing to check");
 }
 
+/* Fewer kernels are also other kernels, and it is the count that matters. */
+static change_kind kind_of(const result_change *change) {
+    for (size_t i = 0; change->kind == CHANGE_OTHER && i < change->metrics.count; i++) {
+        if (change->metrics.items[i].kind == CHANGE_BETTER) {
+            return CHANGE_BETTER;
+        }
+    }
+    return change->kind;
+}
+
 /* Of the results that both runs have. */
 static size_t changes_of_kind(const run_changes *changes, change_kind kind) {
     size_t count = 0;
     for (size_t i = 0; i < changes->results.count; i++) {
         const result_change *change = &changes->results.items[i];
-        count += change->before && change->after && change->kind == kind;
+        count += change->before && change->after && kind_of(change) == kind;
     }
     return count;
 }
@@ -82,7 +92,7 @@ static void write_comparison_line(report_page *page) {
         change_kind kind;
         const char *phrase;
     } kinds[] = {{CHANGE_WORSE, "with a worse count"},
-                 {CHANGE_BETTER, "with only better ones"},
+                 {CHANGE_BETTER, "with a better one and none worse"},
                  {CHANGE_OTHER, "with other kernels or metrics"}};
     const run_changes *changes = &page->model->changes;
     text *to = &page->body;

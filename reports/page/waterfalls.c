@@ -61,8 +61,8 @@ static void plot_metric(report_page *page, const result_change *change,
     waterfall moves = {.metric = metric->name, .from = metric->from, .to = metric->to};
     offer_operators(page, &metric->origins, &moves);
     bool by_operator = moves.count > 0;
-    bool timed = metric_find(metric->name) == &metric_table[METRIC_KERNEL_TIME];
-    bool launches = metric_find(metric->name) == &metric_table[METRIC_KERNELS];
+    bool timed = string_equal(metric->name, "kernel_time_ns");
+    bool launches = string_equal(metric->name, "kernels");
     for (size_t i = 0; !by_operator && (timed || launches) && i < change->kernels.count; i++) {
         const kernel_change *kernel = &change->kernels.items[i];
         double moved =
@@ -81,17 +81,25 @@ static void plot_metric(report_page *page, const result_change *change,
                   &moves);
 }
 
-/* The worst count that moved, the kernels' time, and the account. */
-static void plot_change(report_page *page, const result_change *change) {
-    bool counted = false;
+static const metric_change *worst_count(const result_change *change) {
+    const metric_change *found = NULL;
     for (size_t i = 0; i < change->metrics.count; i++) {
         const metric_change *metric = &change->metrics.items[i];
-        const metric_info *known = metric_find(metric->name);
-        bool is_count = known && known->exact && metric->origins.count > 0;
-        if (!isnan(metric->from + metric->to) &&
-            ((is_count && !counted) || known == &metric_table[METRIC_KERNEL_TIME])) {
+        if (metric->kind == CHANGE_WORSE || metric->kind == CHANGE_BETTER) {
+            bool leads =
+                string_equal(metric->name, "kernels") && found && found->kind == metric->kind;
+            found = !found || leads ? metric : found;
+        }
+    }
+    return found;
+}
+
+static void plot_change(report_page *page, const result_change *change) {
+    const metric_change *count = worst_count(change);
+    for (size_t i = 0; i < change->metrics.count; i++) {
+        const metric_change *metric = &change->metrics.items[i];
+        if (metric == count || string_equal(metric->name, "kernel_time_ns")) {
             plot_metric(page, change, metric);
-            counted |= is_count;
         }
     }
     if (model_timed_alike(page->model)) {
