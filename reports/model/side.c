@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "store/series.h"
+#include "history/series.h"
 
 double typical_figure(const run_result *result, const char *metric) {
     const result_metric *found = result ? result_find_metric(result, metric) : NULL;

@@ -8,9 +8,10 @@ static status add_trend(report_history *history, const run_result *result, metri
                         failure *why) {
     const result_metric *metric = result_find_metric(result, series->metric);
     report_trend trend = {.series = series, .result = result, .limit = NAN};
-    trend.current = result->state == RESULT_OK && metric && isfinite(metric_typical(metric));
+    double value = metric ? series_value(&history->lookup, result, metric) : NAN;
+    trend.current = result->state == RESULT_OK && isfinite(value);
     if (trend.current) {
-        series_point tonight = {&history->tonight, metric_typical(metric)};
+        series_point tonight = {&history->tonight, value};
         if (!ARRAY_APPEND(&series->points, tonight)) {
             return FAIL_MEMORY(why);
         }
@@ -21,23 +22,22 @@ static status add_trend(report_history *history, const run_result *result, metri
     return ARRAY_APPEND(&history->trends, trend) ? STATUS_OK : FAIL_MEMORY(why);
 }
 
-static status add_named(report_history *history, const run_record *run, const run_result *result,
-                        const char *metric, failure *why) {
-    const metric_series *found = series_find(&history->set, run, result, metric);
+static status add_named(report_history *history, const run_result *result, const char *metric,
+                        failure *why) {
+    const metric_series *found = series_find(&history->set, result, metric);
     metric_series *all = history->set.series.items;
     return found ? add_trend(history, result, &all[found - all], why) : STATUS_OK;
 }
 
 /* A result that went wrong tonight has lost its metrics, but not its past. */
-static status add_result(report_history *history, const run_record *run, const run_result *result,
-                         failure *why) {
+static status add_result(report_history *history, const run_result *result, failure *why) {
     for (const metric_info *known = metric_table; known->name; known++) {
-        TRY(add_named(history, run, result, known->name, why));
+        TRY(add_named(history, result, known->name, why));
     }
     for (size_t i = 0; i < result->metrics.count; i++) {
         const char *name = result->metrics.items[i].name;
         if (!metric_find(name)) {
-            TRY(add_named(history, run, result, name, why));
+            TRY(add_named(history, result, name, why));
         }
     }
     return STATUS_OK;
@@ -54,10 +54,11 @@ status history_load(run_store *store, const run_record *run, const shown_ranks *
         TRY(series_load(store, &query, &history->set, why));
     }
     history->branch = query.branch;
+    TRY(run_lookup_build(run, &history->lookup, why));
     history->tonight = run_summarize(run);
     for (size_t i = 0; i < run->results.count; i++) {
         if (ranks_show(ranks, &run->results.items[i])) {
-            TRY(add_result(history, run, &run->results.items[i], why));
+            TRY(add_result(history, &run->results.items[i], why));
         }
     }
     TRY(trends_find(&history->set, NULL, &history->found, why));
@@ -74,6 +75,7 @@ status history_load(run_store *store, const run_record *run, const shown_ranks *
 
 void history_free(report_history *history) {
     ARRAY_FREE(&history->trends);
+    run_lookup_free(&history->lookup);
     trends_free(&history->found);
     series_set_free(&history->set);
 }
@@ -102,7 +104,7 @@ report_trend *history_find(const report_history *history, const run_result *resu
 /* A limit on some kernels alone, or on the sum over instances, is not on what the series holds. */
 static bool bounds_the_series(const report_trend *trend, const gate_check *check) {
     const result_metric *metric = result_find_metric(trend->result, check->metric);
-    if (!metric || check->kernel || !isfinite(check->bound)) {
+    if (!metric || check->kernel || trend->series->outside_steps || !isfinite(check->bound)) {
         return false;
     }
     bool absolute = check->kind == CHECK_LIMIT;

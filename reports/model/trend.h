@@ -2,8 +2,8 @@
 #ifndef KGATE_REPORTS_MODEL_TREND_H
 #define KGATE_REPORTS_MODEL_TREND_H
 
+#include "history/trends.h"
 #include "reports/model/ranks.h"
-#include "store/trends.h"
 
 enum { TREND_RECENT_NIGHTS = 30 };
 
@@ -23,6 +23,7 @@ typedef struct {
     series_set set;
     trend_array found;
     run_summary tonight;
+    run_lookup lookup;
     const char *branch; /* NULL for all branches */
     size_t nights;      /* of the longest series */
     ARRAY(report_trend) trends;

@@ -105,7 +105,7 @@ static void write_gate_cell(text *to, const report_subject *subject) {
     html(to, "<td class=\"tight\" data-v=\"%d\">", (int)subject->state);
     write_state(to, subject->focus_state);
     if (subject->state < subject->focus_state && subject->state != CHECK_PASS) {
-        html(to, "<br>");
+        html(to, "<br> ");
         write_state(to, subject->state);
         html(to, " <small>in </small>");
         html_name(to, subject->worst->name);

@@ -180,7 +180,8 @@ def test_against_compares_workloads_of_any_name(kgate):
         store.add_run(step("before", 10), source="import")
         store.add_run(step("after", 20, syncs=0), source="import")
     page = report(kgate, "--against", "id:1", rules=None)
-    assert page.all("h1")[0].text == "B has worse counts"
+    assert page.all("h1")[0].text == "Gate failed"
+    assert "B has worse counts." in page.all("header")[0].text
     assert "2 results in common: 2 with a worse count." in page.all("header")[0].text
     (row,) = page.all("table", "summary")[0].rows
     assert "0.50× separate runs, no interval 10.0 ms → 20.0 ms kernels 10 → 20" in row

@@ -60,7 +60,7 @@ def test_the_row_of_a_range_that_passed_does_not_say_failed(kgate):
     kgate("accept")
     imported(kgate, model().kernel("late", 500))
     (row,) = page_of(kgate, "--no-plots").all("table", "summary")[0].rows
-    assert row.startswith("w/ProfilerStep one of 2 ✓passed") and "✕failed in w " in row
+    assert row.startswith("w/ProfilerStep ✓passed") and "✕failed in w " in row
 
 
 def test_a_page_of_many_ranks_is_bounded_and_leads_with_the_failing_one(kgate):
@@ -96,8 +96,10 @@ def test_a_frameworks_pair_stands_beside_its_c_suite(kgate, modelled, said):
 
     with Store(kgate.db) as store:
         store.add_run(pair("embed", "kernels", modelled))
-        store.add_run(
-            pair("torch-embed", "kernels", 126), environment={"peer_of.torch-embed": "embed"}
+        run = store.add_run(pair("torch-embed", "kernels", 126))
+        store.db.execute(
+            "INSERT INTO properties VALUES (?, 'environment', 'peer_of.torch-embed', 'embed')",
+            [run],
         )
     (table,) = page_of(kgate, "--no-plots").all("table", "peers")
     assert table.rows == [f"torch-embed/optimized kernels 156 → 126 156 → {modelled} {said}"]

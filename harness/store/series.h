@@ -1,2 +1,0 @@
-/* Until reports/ includes history/series.h itself. */
-#include "history/series.h"
