@@ -10,6 +10,7 @@ WHEEL_CUDA ?= 0
 .PHONY: wheel wheel-core test-wheel
 wheel-core:
 	@scripts/packages.sh build $(UNPACKED)
+	@rm -rf $(WHEEL_BUILD)/lib
 	@$(MAKE) BUILD=$(WHEEL_BUILD) CUDA=$(WHEEL_CUDA) STATIC=1 CFLAGS=-O2 WERROR=0 \
 		CPPFLAGS='-idirafter $(UNPACKED)/usr/include' \
 		LDFLAGS='-L$(UNPACKED)/usr/lib/$(shell $(CC) -print-multiarch)' all
@@ -27,3 +28,6 @@ wheel: $(WHEEL_TOOLS)/ready
 	@rm -rf $(BUILD)/dist
 	$(WHEEL_TOOLS)/bin/pip wheel -q --no-deps --wheel-dir $(BUILD)/dist .
 	@$(WHEEL_TOOLS)/bin/auditwheel show $(BUILD)/dist/*.whl
+
+test-wheel: wheel $(call installed,$(TORCH_PYTHON))
+	KGATE_TORCH_PYTHON=$(TORCH_PYTHON) OMP_NUM_THREADS=1 $(PYTEST) -n 0 tests/wheel

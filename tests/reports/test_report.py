@@ -188,7 +188,7 @@ def test_against_compares_workloads_of_any_name(kgate):
     changes = page.part("changes").rows
     assert "after/step kernels 10 20 +10 ▲ worse" in changes
     assert any(row.startswith("gemm after/step 10 20 +10") for row in changes)
-    assert "host syncs host_syncs – 0" in page.part("of-after").rows
+    assert "host syncs host_syncs – 0 –" in page.part("of-after").rows
 
 
 def test_traced_and_untraced_times_give_no_speed_up(kgate):
