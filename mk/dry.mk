@@ -25,3 +25,33 @@ $(STAND_IN): $(STAND_IN_SOURCES:%=$(BUILD)/obj/injected/%.o) $(BUILD)/generated/
 $(NVML_STAND_IN): $(STAND_IN)
 	$(SAY) LINK $@
 	$(Q)$(UNSANITIZED) -shared -nostdlib -Wl,-soname,libnvidia-ml.so.1,--no-as-needed $< -o $@
+
+# Ordinary CUDA programs for the tests to record. They are never built with a sanitizer, whose
+# library would have to be loaded before the stand-in.
+NEEDS_CUDA += tests/dry/programs/%
+ifeq ($(CUDA),1)
+PLAYERS := $(BUILD)/tests/dry
+TEST_PRODUCTS += $(addprefix $(PLAYERS)/,player player-static interface)
+RUNTIME_FOLDERS := $(wildcard $(addprefix $(CUDA_HOME)/,lib64 lib targets/*/lib))
+LINK_PLAYER = $(UNSANITIZED) $^ $(foreach folder,$(RUNTIME_FOLDERS),-L$(folder) -Wl,-rpath,$(folder)) \
+	-pthread -o $@
+PLAYER_OBJECTS := $(BUILD)/obj/injected/tests/dry/programs/player.c.o $(PLAYERS)/kernels.o
+
+$(PLAYERS)/kernels.o: tests/dry/programs/kernels.cu tests/dry/programs/kernels.h
+	$(SAY) NVCC $<
+	@mkdir -p $(@D)
+	$(Q)$(NVCC) -c $< -o $@
+
+$(PLAYERS)/player: $(PLAYER_OBJECTS)
+	$(SAY) LINK $@
+	$(Q)$(LINK_PLAYER) -lcudart -lstdc++ -ldl
+
+$(PLAYERS)/player-static: $(PLAYER_OBJECTS)
+	$(SAY) LINK $@
+	$(Q)$(LINK_PLAYER) -lcudart_static -lstdc++ -ldl -lrt
+
+$(PLAYERS)/interface: $(BUILD)/obj/injected/tests/dry/programs/interface.c.o
+	$(SAY) LINK $@
+	@mkdir -p $(@D)
+	$(Q)$(LINK_PLAYER) -lcudart
+endif

@@ -12,7 +12,7 @@
 
 typedef struct {
     const char *title, *variable;
-    const char *sonames[3]; /* newest first, NULL-terminated */
+    const char *sonames[3]; /* one, or CUDA 13's and 12's; NULL-terminated */
     const char *remedy;
     bool from_driver; /* installed with the driver: a toolkit has only a stub of it */
 } library_facts;
@@ -59,6 +59,7 @@ static const char *const prefix_layouts[] = {
 
 typedef struct {
     const library_facts *facts;
+    const char *const *sonames; /* those that suit the process */
     cuda_library *library;
     failure first_refusal; /* of a file that is there and does not load */
 } search;
@@ -82,7 +83,7 @@ static bool try_file(search *state, const char *file, int flags) {
 }
 
 static bool try_sonames(search *state, int flags) {
-    for (const char *const *soname = state->facts->sonames; *soname; soname++) {
+    for (const char *const *soname = state->sonames; *soname; soname++) {
         if (try_file(state, *soname, flags)) {
             return true;
         }
@@ -110,7 +111,7 @@ static bool make_pattern(char pattern[PATH_MAX], const char *folder, const char 
 
 static bool try_layout(search *state, const char *folder, const char *layout) {
     bool found = false;
-    for (const char *const *soname = state->facts->sonames; *soname && !found; soname++) {
+    for (const char *const *soname = state->sonames; *soname && !found; soname++) {
         char pattern[PATH_MAX];
         glob_t files = {0};
         if (make_pattern(pattern, folder, layout, *soname) && glob(pattern, 0, NULL, &files) == 0) {
@@ -206,9 +207,38 @@ static bool try_everywhere(search *state) {
            try_variable(state, "HOME", try_home);
 }
 
+/* False when it is not loaded. `path` is optional. */
+static bool find_loaded(const char *soname, char path[PATH_MAX]) {
+    void *handle = dlopen(soname, RTLD_LAZY | RTLD_NOLOAD);
+    struct link_map *map = NULL;
+    if (handle && path &&
+        (dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0 || !realpath(map->l_name, path))) {
+        path[0] = '\0';
+    }
+    if (handle) {
+        dlclose(handle);
+    }
+    return handle != NULL;
+}
+
+/* That of the process's runtime, or 12 under a driver that runs nothing newer; 0 when either will
+ * do. The driver may be starting, so it is not called: its file is named after its version. */
+static int cuda_major(void) {
+    enum { FIRST_DRIVER_FOR_13 = 580 };
+    static const char start[] = "/libcuda.so.";
+    char driver[PATH_MAX];
+    if (find_loaded("libcudart.so.13", NULL)) {
+        return 13;
+    }
+    const char *name = find_loaded("libcuda.so.1", driver) ? strstr(driver, start) : NULL;
+    long series = name ? strtol(name + strlen(start), NULL, 10) : 0;
+    bool is_old = series > 1 && series < FIRST_DRIVER_FOR_13;
+    return is_old || find_loaded("libcudart.so.12", NULL) ? 12 : 0;
+}
+
 status cuda_library_open(cuda_library_kind kind, cuda_library *library, failure *why) {
     const library_facts *facts = &known[kind];
-    search state = {facts, library, {{0}}};
+    search state = {facts, facts->sonames, library, {{0}}};
     library->handle = NULL;
     library->path[0] = '\0';
     const char *named = getenv(facts->variable);
@@ -224,6 +254,9 @@ status cuda_library_open(cuda_library_kind kind, cuda_library *library, failure 
         return FAIL(why, STATUS_UNAVAILABLE, "%s=%s does not load%s%s", facts->variable, named,
                     state.first_refusal.message[0] ? ": " : "", state.first_refusal.message);
     }
+    int major = facts->sonames[1] ? cuda_major() : 0;
+    const char *const matching[] = {facts->sonames[major == 12], NULL};
+    state.sonames = major != 0 ? matching : facts->sonames;
     if (try_everywhere(&state)) {
         return STATUS_OK;
     }
@@ -231,8 +264,8 @@ status cuda_library_open(cuda_library_kind kind, cuda_library *library, failure 
         return FAIL(why, STATUS_UNAVAILABLE, "%s does not load: %s", facts->title,
                     state.first_refusal.message);
     }
-    return FAIL(why, STATUS_UNAVAILABLE, "%s (%s) was not found: %s%s", facts->title,
-                facts->sonames[0], facts->remedy,
+    return FAIL(why, STATUS_UNAVAILABLE, "%s (%s) was not found: %s%s", facts->title, matching[0],
+                facts->remedy,
                 facts->from_driver ? "" : ", or put its folder in " CUDA_LIBRARY_PATH_VARIABLE);
 }
 

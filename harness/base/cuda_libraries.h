@@ -28,8 +28,9 @@ typedef struct {
 /* Takes the first of: the file that the library's variable names; a copy that the process has
  * loaded already (which for CUPTI comes first); $KGATE_CUDA_LIBRARY_PATH; the running program's own
  * prefix; $VIRTUAL_ENV, $CONDA_PREFIX and $PYTHONPATH; $CUDA_HOME and $CUDA_PATH; the dynamic
- * loader's own search; /usr/local/cuda; the Pythons on $PATH and the user's. Each place is tried
- * for CUDA 13, then 12. STATUS_UNAVAILABLE says what was looked for and how to supply it. */
+ * loader's own search; /usr/local/cuda; the Pythons on $PATH and the user's. It looks only for the
+ * CUDA release of the process's runtime, or for 12 under an older driver; with neither, each place
+ * is tried for 13, then 12. STATUS_UNAVAILABLE says what was looked for and how to supply it. */
 status cuda_library_open(cuda_library_kind kind, cuda_library *library, failure *why);
 
 /* One row of a table that fills a struct of function pointers. */

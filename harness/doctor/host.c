@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "collect/collector.h"
 #include "doctor/doctor.h"
+#include "dry/settings.h"
 #include "measure/worker.h"
 #include "store/store.h"
 
@@ -34,6 +35,22 @@ static void examine_collector(machine_report *report) {
                    why.message);
     } else {
         doctor_add(report, "collector", PART_OK, NULL, "%s", path.string);
+    }
+}
+
+static void examine_dry_run(machine_report *report) {
+    file_path library;
+    failure why;
+    if (path_installed(DRY_LIBRARY_FOLDER "/" DRY_LIBRARY, &library, &why) != STATUS_OK ||
+        access(library.string, R_OK) != 0) {
+        doctor_add(report, "dry run", PART_BROKEN, "build or install kgate again",
+                   "the stand-in, " DRY_LIBRARY ", is missing");
+        return;
+    }
+    for (const dry_gpu *gpu = dry_gpus; gpu < dry_gpus + dry_gpu_count; gpu++) {
+        doctor_add(report, "dry run", PART_OK, NULL, "dry:%s is %s: compute %d.%d, %d SMs, %s",
+                   gpu->key, gpu->name, gpu->major, gpu->minor, gpu->multiprocessors,
+                   units_bytes((double)gpu->memory_bytes).string);
     }
 }
 
@@ -129,6 +146,7 @@ status doctor_examine(const char *store_path, machine_report **made, failure *wh
     doctor_add(report, "CPU", PART_OK, NULL, "%s, %s free", processor,
                units_bytes((double)machine_free_bytes()).string);
     examine_collector(report);
+    examine_dry_run(report);
     examine_store(report, store_path);
     examine_temporary_folder(report);
     examine_environment(report);

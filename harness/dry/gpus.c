@@ -4,10 +4,10 @@
 
 #include "base/array.h"
 
-/* Names, compute capabilities, multiprocessors, memory, shared memory and threads are the
- * `deviceProperties` of PyTorch traces that were taken on these GPUs. Resident blocks are from the
- * CUDA C++ Programming Guide's table of technical specifications, and the L2 cache from NVIDIA's
- * tuning guide for each architecture. */
+/* Sources. The name, compute capability, multiprocessors, memory, shared memory and threads: the
+ * `deviceProperties` of PyTorch traces that were taken on these GPUs. Resident blocks and the L2
+ * cache: NVIDIA's tuning guides for Ampere, Hopper and Blackwell. The two clocks and the bus:
+ * published output of nvidia-smi and deviceQuery; they serve only frameworks' own estimates. */
 const dry_gpu dry_gpus[] = {
     {"h100", "NVIDIA H100 80GB HBM3", 9, 0, 132, 85018279936, 232448, 233472, 2048, 32, 50 << 20,
      1980000, 2619000, 5120},

@@ -2,8 +2,32 @@
 #ifndef KGATE_DRY_GPUS_H
 #define KGATE_DRY_GPUS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* The same on every GPU. The tests' doubles keep to these too. */
+enum {
+    MOST_THREADS_PER_BLOCK = 1024,
+    MOST_BLOCK_DEPTH = 64,
+    MOST_GRID_ROWS = 65535,
+    BLOCK_REGISTERS = 64 * 1024,
+    DEFAULT_SHARED_BYTES = 48 * 1024,
+    RESERVED_SHARED_BYTES = 1024, /* that the system takes for each block */
+};
+
+typedef struct {
+    unsigned x, y, z;
+} cuda_extent;
+
+static inline bool launch_is_possible(cuda_extent grid, cuda_extent block) {
+    double threads = (double)block.x * block.y * block.z;
+    return threads > 0 && threads <= MOST_THREADS_PER_BLOCK && block.z <= MOST_BLOCK_DEPTH &&
+           grid.x > 0 && grid.y > 0 && grid.z > 0 && grid.x <= INT32_MAX &&
+           grid.y <= MOST_GRID_ROWS && grid.z <= MOST_GRID_ROWS;
+}
+
+#define BUS_ID_FORMAT "0000:%02X:00.0"
 
 typedef struct {
     const char *key; /* as in --device dry:h100 */

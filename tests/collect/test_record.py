@@ -12,7 +12,6 @@ import pytest
 from acting import (
     ACTOR,
     ACTOR_WORD,
-    CAN_TRACE,
     COLLECTOR,
     checking_temporary_files,
     is_gone,
@@ -54,10 +53,17 @@ def warnings(run):
     return "\n".join(run["warnings"])
 
 
-@pytest.mark.skipif(CAN_TRACE, reason="built with CUDA")
-def test_a_build_without_cuda_says_so(kgate):
-    assert "no NVTX receiver" in kgate("record", "--", "touch", "ran", status=3).stderr
-    assert not (kgate.folder / "ran").exists()
+@traces
+@pytest.mark.parametrize("what", ["-type f", "-mindepth 1"])
+def test_a_program_that_cleans_the_temporary_folder_gives_an_incomplete_run(kgate, what):
+    worker = "ACTOR push step pop"
+    run = shell(kgate, f'{worker} && find "$TMPDIR" {what} -delete && {worker}', status=3)
+    assert not run["complete"] and "TMPDIR" in " ".join(run["warnings"])
+
+
+def test_a_program_that_was_to_use_a_gpu_and_used_none_is_incomplete(kgate):
+    assert "--device dry" in kgate("record", "--device", "cuda", "--", "true", status=3).stderr
+    assert not kgate.json("show")["complete"]
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
 import os
 import shutil
+import subprocess
 
 import pytest
 from doubled import DOUBLES, doubled, needs_doubles
-from driver import PROGRAM, Kgate
+from driver import PROGRAM, SANITIZED, Kgate
 
 # Any shared object will do where a library is only to be found.
 SOME_LIBRARY = PROGRAM.parent.parent / "lib" / "kgate" / "libkgate-collect.so"
@@ -29,6 +30,35 @@ def test_a_machine_without_a_gpu_is_healthy(bare):
     assert {part(report, name)["state"] for name in ("GPU", "driver", "cuDNN")} == {"missing"}
     assert "ready for the CPU" in bare("doctor", "--gpu", status=3).stdout
     assert list(bare.folder.iterdir()) == []
+
+
+def test_the_dry_runs_gpus_are_listed(bare):
+    lines = [
+        entry["detail"] for entry in bare.json("doctor")["parts"] if entry["name"] == "dry run"
+    ]
+    assert [line.split()[0] for line in lines] == ["dry:h100", "dry:a100", "dry:b200"]
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer's library must be loaded first")
+@pytest.mark.parametrize(
+    ("soname", "file", "major"),
+    [
+        ("libcudart.so.12", "libcudart.so.12", 12),
+        ("libcudart.so.13", "libcudart.so.13", 13),
+        ("libcuda.so.1", "libcuda.so.570.86.15", 12),
+        ("libcuda.so.1", "libcuda.so.580.65.06", 13),
+    ],
+)
+def test_cupti_is_of_the_release_that_the_process_can_use(bare, soname, file, major):
+    loaded = bare.folder / file
+    empty = bare.write("empty.c", "")
+    subprocess.run(["cc", "-shared", f"-Wl,-soname,{soname}", empty, "-o", loaded], check=True)
+    for release in (12, 13):
+        shutil.copy(SOME_LIBRARY, bare.folder / f"libcupti.so.{release}")
+    del bare.env["KGATE_CUPTI_LIBRARY"]
+    changes = {"LD_PRELOAD": str(loaded), "KGATE_CUDA_LIBRARY_PATH": str(bare.folder)}
+    report = bare.json("doctor", env=changes)
+    assert f"/libcupti.so.{major} " in part(report, "CUPTI")["detail"]
 
 
 def test_what_is_missing_comes_with_its_remedy(bare):

@@ -11,7 +11,8 @@ from driver import BUILD
 ACTOR = BUILD / "tests" / "collect" / "actor"
 ACTOR_WORD = shlex.quote(str(ACTOR))
 COLLECTOR = BUILD / "lib" / "kgate" / "libkgate-collect.so"
-CAN_TRACE = COLLECTOR.exists() and b"InitializeInjectionNvtx2" in COLLECTOR.read_bytes()
+# The actor is built against NVIDIA's headers.
+CAN_TRACE = os.environ.get("KGATE_TEST_CUDA") == "1"
 
 traces = pytest.mark.skipif(not CAN_TRACE, reason="built without CUDA")
 

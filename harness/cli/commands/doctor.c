@@ -58,9 +58,10 @@ static void print_text(const machine_report *report, readiness found) {
         }
     }
     terminal_line(found.broken ? TONE_BAD : TONE_GOOD, "kgate " KGATE_VERSION " %s",
-                  found.broken      ? "needs what is broken mended"
-                  : found.gpu_ready ? "is ready for the GPU and the CPU"
-                                    : "is ready for the CPU; a GPU needs what is missing");
+                  found.broken ? "needs what is broken mended"
+                  : found.gpu_ready
+                      ? "is ready for the GPU and the CPU"
+                      : "is ready for the CPU and dry runs; a GPU needs what is missing");
 }
 
 static status doctor(cli_args *args, failure *why) {

@@ -4,8 +4,7 @@
 #ifndef KGATE_DRY_CORE_ABI_H
 #define KGATE_DRY_CORE_ABI_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "dry/gpus.h"
 
 typedef enum {
     CUDA_OK = 0,
@@ -29,10 +28,6 @@ typedef enum {
     CUDA_CAPTURED_EVENT = 907,
     CUDA_GRAPH_UPDATE_FAILED = 910,
 } cuda_error;
-
-typedef struct {
-    unsigned x, y, z;
-} cuda_extent;
 
 /* The start of cudaLaunchConfig_t. */
 typedef struct {

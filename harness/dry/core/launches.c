@@ -1,8 +1,5 @@
 /* Launches, and what programs ask about a kernel before one. */
-#include <limits.h>
-
 #include "dry/core/modules.h"
-#include "dry/core/properties.h"
 #include "dry/core/streams.h"
 
 /* The code is never read. So few registers limit no launch. */
@@ -13,19 +10,12 @@ enum { DYNAMIC_SHARED_ATTRIBUTE = 8 };
 static _Thread_local runtime_launch configurations[DEEPEST_CONFIGURATIONS];
 static _Thread_local size_t configured;
 
-static bool is_possible(cuda_extent grid, cuda_extent block) {
-    double threads = (double)block.x * block.y * block.z;
-    return threads > 0 && threads <= MOST_THREADS_PER_BLOCK && block.z <= MOST_BLOCK_DEPTH &&
-           grid.x > 0 && grid.y > 0 && grid.z > 0 && grid.x <= INT_MAX &&
-           grid.y <= MOST_GRID_ROWS && grid.z <= MOST_GRID_ROWS;
-}
-
 static cuda_error launch(const char *call, const void *function, runtime_launch shape) {
     const device_symbol *kernel = symbol_find(function);
     if (!kernel) {
         return refuse_unmodelled("the launch of a kernel that was registered with another runtime");
     }
-    if (!is_possible(shape.grid, shape.block)) {
+    if (!launch_is_possible(shape.grid, shape.block)) {
         return CUDA_INVALID_CONFIGURATION;
     }
     if (shape.shared_bytes > (size_t)kernel->most_dynamic_shared_bytes) {

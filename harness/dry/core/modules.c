@@ -4,7 +4,6 @@
 #include "collect/library/spool_writer.h"
 #include "dry/core/fence.h"
 #include "dry/core/memory.h"
-#include "dry/core/properties.h"
 #include "dry/core/work.h"
 
 static name_table addresses;

@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "dry/core/process.h"
 
-enum { REGISTERS = 64 * 1024, NAME_BYTES = 256 };
+enum { NAME_BYTES = 256 };
 
 int device_attribute(int attribute, int device) {
     const dry_gpu *gpu = dry_current_gpu();
@@ -22,7 +22,7 @@ int device_attribute(int attribute, int device) {
         [9] = 64 * 1024, /* constant memory */
         [10] = 32,       /* a warp */
         [11] = INT_MAX,  /* the widest pitch */
-        [12] = REGISTERS,
+        [12] = BLOCK_REGISTERS,
         [13] = gpu->clock_khz,
         [14] = 512, /* a texture's alignment */
         [15] = 1,   /* copies overlap kernels */
@@ -44,7 +44,7 @@ int device_attribute(int attribute, int device) {
         [79] = 1, /* L1 for global and for local memory */
         [80] = 1,
         [81] = gpu->shared_bytes_per_multiprocessor,
-        [82] = REGISTERS,
+        [82] = BLOCK_REGISTERS,
         [83] = 1, /* managed memory, and concurrent access to it */
         [89] = 1,
         [90] = 1, /* preemption */

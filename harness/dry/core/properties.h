@@ -4,16 +4,7 @@
 
 #include <stddef.h>
 
-enum {
-    MOST_THREADS_PER_BLOCK = 1024,
-    MOST_BLOCK_DEPTH = 64,
-    MOST_GRID_ROWS = 65535,
-    DEFAULT_SHARED_BYTES = 48 * 1024,
-    RESERVED_SHARED_BYTES = 1024, /* that the system takes for each block */
-    UUID_BYTES = 16,
-};
-
-#define BUS_ID_FORMAT "0000:%02X:00.0"
+enum { UUID_BYTES = 16 };
 
 static inline int bus_of(int physical_device) {
     return physical_device + 1;

@@ -2,9 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "dry/gpus.h"
 #include "tests/doubles/cuda/machine.h"
-
-#define BUS_ID_FORMAT "0000:%02X:00.0"
 
 const char *cudaGetErrorName(cudaError_t error) {
     return error == cudaErrorMemoryAllocation ? "cudaErrorMemoryAllocation" : "cudaErrorOther";

@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#include "dry/gpus.h"
+
 #define FATBIN_MAGIC 0xba55ed50U
 
 typedef struct {
@@ -26,8 +28,6 @@ enum {
     FORMAT_SIZED = 4,
     ATTRIBUTE_ARGS_BYTES = 0x19,
     ATTRIBUTE_REGISTERS = 0x2f,
-    /* From sm_90 on, a kernel's shared section includes what the system keeps for itself. */
-    RESERVED_SHARED_BYTES = 1024,
 };
 
 typedef struct {
@@ -90,6 +90,7 @@ static void read_image(const char *bytes, const char *name, compiled_kernel *fou
     read_info(&image, own_info, name, found);
     read_info(&image, find_section(&image, ".nv.info", ""), name, found);
     const Elf64_Shdr *shared = find_section(&image, ".nv.shared.", name);
+    /* From sm_90 on, a kernel's shared section includes what the system keeps for itself. */
     size_t reserved = find_section(&image, ".nv.shared.", "reserved.0") ? RESERVED_SHARED_BYTES : 0;
     if (shared && shared->sh_size > reserved) {
         raise_to(&found->static_shared_bytes, shared->sh_size - reserved);

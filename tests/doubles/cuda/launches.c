@@ -6,12 +6,11 @@
 #include <stdio.h>
 
 #include "base/array.h"
+#include "dry/gpus.h"
 #include "tests/doubles/cuda/fatbin.h"
 #include "tests/doubles/cuda/machine.h"
 
 enum {
-    UNASKED_SHARED_BYTES = 48 * 1024,
-    BLOCK_REGISTERS = 64 * 1024,
     MOST_KERNELS = 1024,
     MOST_ARGS_BYTES = 4096,
 };
@@ -84,7 +83,7 @@ cudaError_t cudaLibraryGetKernel(cudaKernel_t *pKernel, cudaLibrary_t library, c
     REQUIRE(index < MOST_KERNELS, "too many kernels");
     if (index == kernel_count) {
         kernels[kernel_count++] =
-            (struct CUkern_st){cpu, compiled, UNASKED_SHARED_BYTES - compiled.static_shared_bytes};
+            (struct CUkern_st){cpu, compiled, DEFAULT_SHARED_BYTES - compiled.static_shared_bytes};
     }
     pthread_mutex_unlock(&lock);
     *pKernel = &kernels[index];
@@ -109,10 +108,10 @@ static void check_shape(const struct CUkern_st *kernel, const kg_grid *grid) {
     const char *name = kernel->cpu->name;
     kg_dim3 blocks = grid->blocks;
     size_t threads = (size_t)grid->threads.x * grid->threads.y * grid->threads.z;
-    REQUIRE(threads >= 1 && threads <= 1024 && grid->threads.z <= 64, "%s: %zu threads", name,
+    REQUIRE(launch_is_possible((cuda_extent){blocks.x, blocks.y, blocks.z},
+                               (cuda_extent){grid->threads.x, grid->threads.y, grid->threads.z}),
+            "%s: a grid of %u, %u, %u with %zu threads", name, blocks.x, blocks.y, blocks.z,
             threads);
-    REQUIRE(blocks.x - 1 < 0x7fffffffU && blocks.y - 1 < 65535 && blocks.z - 1 < 65535,
-            "%s: a grid of %u, %u, %u", name, blocks.x, blocks.y, blocks.z);
     REQUIRE(grid->shared_bytes <= kernel->dynamic_limit_bytes,
             "%s: %zu bytes of dynamic shared memory, which were not asked for", name,
             grid->shared_bytes);
