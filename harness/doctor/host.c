@@ -43,7 +43,7 @@ static void examine_dry_run(machine_report *report) {
     failure why;
     if (path_installed(DRY_LIBRARY_FOLDER "/" DRY_LIBRARY, &library, &why) != STATUS_OK ||
         access(library.string, R_OK) != 0) {
-        doctor_add(report, "dry run", PART_BROKEN, "build or install kgate again",
+        doctor_add(report, "dry run", PART_MISSING, "build or install kgate again",
                    "the stand-in, " DRY_LIBRARY ", is missing");
         return;
     }

@@ -54,7 +54,7 @@ def test_copies_are_made_and_counted_by_direction(kgate):
     has(run, "player/step", h2d_bytes=16, d2h_bytes=16, d2d_copies=1, d2d_bytes=16)
     has(run, "player", h2d_copies=2, d2h_copies=2, allocations=3)
     assert not [name for name in result(run, "player")["metrics"] if name.endswith("_ns")]
-    assert "scale(float*)" in kgate("show", "--by", "kernel").stdout
+    assert "\nscale " in kgate("show", "--by", "kernel").stdout
 
 
 @needs_player
