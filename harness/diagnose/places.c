@@ -95,7 +95,7 @@ bool place_matters(const diagnosis *d, const finding_place *place) {
         return false;
     }
     if (trace_sees(d, TRACE_SEES_DRY_RUN)) {
-        return place->events >= FEWEST_EVENTS &&
+        return !phase_is_dry_setup(d, place->example) && place->events >= FEWEST_EVENTS &&
                (size_t)place->events >= d->kernels.count / SHARE_DIVISOR;
     }
     return place->cost_ns >= fmax(d->length_ns / SHARE_DIVISOR, LEAST_NS);

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from chrome_trace import RECORDED, Trace, imported, span, steps
+from written_trace import CHANNELS_FIRST, VENDOR_CALL, DryTrace
 
 PINNED_DOWNLOAD = "DtoH (Device -> Pinned)"
 
@@ -273,6 +274,24 @@ def test_work_on_two_streams_is_charged_once(kgate):
 def test_a_node_on_the_cpu_costs_its_copies_too(kgate):
     (found,) = findings(kgate, cpu_node(True), "cpu-node")
     assert (found["op"], found["cost_ns"]) == ("Unique", 770_000)
+
+
+def test_a_dry_run_is_ranked_by_count_and_has_no_costs(kgate):
+    trace = DryTrace().kernel("direct_copy_kernel", 1).kernel("direct_copy_kernel", 3)
+    for start in 10, 5000:
+        trace.add("user_annotation", "step", start, 90)
+        trace.add("python_function", "model.py(8): forward", start + 1, 80)
+        trace.kernel("conv", start + 2, flags=VENDOR_CALL | CHANNELS_FIRST)
+        for i in range(20):
+            trace.kernel("elementwise_kernel", start + 5 + 3 * i)
+    imported(kgate, trace.text())
+    report = kgate.json("diagnose")
+    assert [(f["rule"], f["events"], f["cost_ns"], f["source"]) for f in report["findings"]] == [
+        ("unfused-elementwise", 40, None, "model.py:8"),
+        ("layout-transposes", 2, None, "model.py:8"),
+    ]
+    assert {"idle-gap", "launch-storm"} <= {entry["rule"] for entry in report["unchecked"]}
+    assert report["device"]["kind"] == "dry" and kgate("diagnose").stdout.startswith("Dry run")
 
 
 def test_other_tools_results_cannot_be_diagnosed(kgate):

@@ -284,6 +284,19 @@ def test_operators_that_stop_launching_show_that_records_were_dropped(kgate, tai
     assert imported(kgate, trace.call("cudaDeviceSynchronize", 900))["complete"] == complete
 
 
+@pytest.mark.parametrize("key", ["Input Dims", "Input dims"])
+def test_an_operator_keeps_its_input_shapes(kgate, key):
+    trace = Trace().op("aten::mm", 0, 5, **{key: [[8, 64], []]}).kernel("gemm", 1)
+    imported(kgate, trace.text(indent=2))
+    (row,) = kgate.json("show", "--by", "operator")["rows"]
+    assert (row["name"], row["inputs"]) == ("aten::mm", "[[8, 64], []]")
+
+
+def test_a_trace_says_how_many_ranks_its_job_has(kgate):
+    run = imported(kgate, steps(1, distributedInfo={"rank": 1, "world_size": 4}))
+    assert run["subjects"][0]["ranks"] == 4
+
+
 def test_only_overheads_that_load_code_count(kgate):
     trace = steps(2).call("cudaLaunchKernel", 120, 30).record("kernel", "k", 151, 1)
     names = ["Runtime Triggered Module Loading", "Lazy Function Loading", "Activity Buffer Request"]

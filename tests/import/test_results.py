@@ -266,7 +266,7 @@ def test_a_tools_results(kgate, tool):
     for name, params, metrics in wanted:
         entry = result(run, name, **params)
         assert (entry["params"], entry["metrics"]) == (params, metrics)
-    assert better_when_higher(kgate) == rates
+    assert better_when_higher(kgate) == rates and run["subjects"][0]["kind"] == "benchmark"
 
 
 @pytest.mark.parametrize("tool", TEXTS)
