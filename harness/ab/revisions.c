@@ -19,15 +19,17 @@ status revisions_find(ab_revisions *revisions, failure *why) {
     return STATUS_OK;
 }
 
-status revision_build(ab_bench *bench, const checkout *side, const char *command, bool watched,
+status revision_build(ab_bench *bench, checkout *side, const char *command, bool watched,
                       failure *why) {
     side_visit visit;
+    side->build_began_ns = file_clock_ns();
     status outcome = visit_begin(side, watched, &visit, why);
     const char *moved = visit_word(&visit, command);
     const char *what = pool_format(&visit.strings, "--build in %s", side->title);
     outcome = outcome == STATUS_OK ? visit_check_memory(&visit, why) : outcome;
     outcome = outcome == STATUS_OK ? bench_run_shell(bench, moved, NULL, what, why) : outcome;
     visit_end(&visit);
+    side->build_ended_ns = file_clock_ns();
     /* A compiler's server may stay. */
     return outcome == STATUS_OK ? bench_set_aside(bench, why) : outcome;
 }
@@ -62,14 +64,13 @@ static status prove(ab_revisions *revisions, string_array *changed, footprint ow
         TRY(tree_changes(&revisions->tree, commits[old], commits[new], changed, why));
     }
     for (ab_side side = SIDE_A; side <= SIDE_B; side++) {
-        TRY(proof_check_side(&revisions->sides[side],
-                             revisions->sides[ab_other_side(side)].root.string, changed, &own[side],
-                             why));
+        TRY(proof_check_side(&revisions->sides[side], &revisions->sides[ab_other_side(side)],
+                             changed, &own[side], why));
     }
-    if (!revisions->build && !commits[new]) {
-        TRY(proof_check_unbuilt(&revisions->tree, &own[new], &own[old], why));
-    }
-    return proof_check_use(&own[SIDE_A], &own[SIDE_B], why);
+    TRY(proof_check_use(&own[SIDE_A], &own[SIDE_B], why));
+    return revisions->build
+               ? STATUS_OK
+               : proof_check_unbuilt(&revisions->tree, changed, &own[new], &own[old], why);
 }
 
 status revisions_prove(ab_revisions *revisions, failure *why) {

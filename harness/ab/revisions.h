@@ -28,7 +28,7 @@ status revisions_prove(ab_revisions *revisions, failure *why);
 void revisions_free(ab_revisions *revisions);
 
 /* Runs a shell command on that side, to build it. */
-status revision_build(ab_bench *bench, const checkout *side, const char *command, bool watched,
+status revision_build(ab_bench *bench, checkout *side, const char *command, bool watched,
                       failure *why);
 /* Gives the run of a checkout its commit, and lets its source lines name the working tree. */
 void revision_stamp(const checkout *side, run_record *run);

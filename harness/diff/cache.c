@@ -36,8 +36,7 @@ static file_path find_folder(void) {
 
 base_cache cache_open(const work_tree *tree, const char *commit, const string_array *settings,
                       bool needs_gpu) {
-    base_cache cache = {tree};
-    clock_gettime(CLOCK_REALTIME_COARSE, &cache.began);
+    base_cache cache = {tree, .began_ns = file_clock_ns()};
     struct stat program;
     failure ignored;
     text key = {0};
@@ -100,7 +99,7 @@ bool cache_load(const base_cache *cache, run_record *run, footprint *own) {
         file_read(part(cache->stem.string, ".files").string, LARGEST_LIST, &list, &why) ==
             STATUS_OK &&
         read_list(&list, &inputs, own, &then, &why) == STATUS_OK &&
-        inputs_state(cache->tree, &inputs, &cache->began, &now) && now == then &&
+        inputs_state(cache->tree, &inputs, cache->began_ns, &now) && now == then &&
         store_open(part(cache->stem.string, ".db").string, STORE_READ, &store, &why) == STATUS_OK &&
         store_load(store, "id:1", NULL, run, &why) == STATUS_OK &&
         string_equal(run->uuid, text_string(&list));
@@ -112,6 +111,13 @@ bool cache_load(const base_cache *cache, run_record *run, footprint *own) {
         footprint_free(own);
     }
     return fresh;
+}
+
+void cache_drop(const base_cache *cache) {
+    if (cache->stem.string[0]) {
+        unlink(part(cache->stem.string, ".files").string);
+        unlink(part(cache->stem.string, ".db").string);
+    }
 }
 
 static void drop_oldest(void) {
@@ -167,7 +173,7 @@ void cache_save(const base_cache *cache, const checkout *base, const string_arra
         file_path output = path_resolve(path_join(*typed == '/' ? "" : here.string, typed).string);
         keeps = footprint_add(&inputs, output.string, USE_MADE, &why) == STATUS_OK;
     }
-    if (keeps && inputs_state(cache->tree, &inputs, &cache->began, &state)) {
+    if (keeps && inputs_state(cache->tree, &inputs, cache->began_ns, &state)) {
         text_format(&list, "%s%c%" PRIx64 "%c", run->uuid, 0, state, 0);
         append_paths(&inputs, &list);
         append_paths(own, &list);

@@ -5,8 +5,6 @@
 #ifndef KGATE_DIFF_CACHE_H
 #define KGATE_DIFF_CACHE_H
 
-#include <time.h>
-
 #include "ab/revision/checkout.h"
 #include "ab/revision/footprint.h"
 #include "result/run.h"
@@ -14,7 +12,7 @@
 typedef struct {
     const work_tree *tree;
     file_path stem; /* empty without a cache */
-    struct timespec began;
+    int64_t began_ns;
 } base_cache;
 
 /* Before anything is checked out. The key covers the commit, `settings`, the working folder, the
@@ -27,5 +25,7 @@ bool cache_load(const base_cache *cache, run_record *run, footprint *own);
  * meanwhile. `outputs` are the files that kgate itself is about to write. */
 void cache_save(const base_cache *cache, const checkout *base, const string_array *outputs,
                 run_record *run, const footprint *own);
+/* Forgets the run, after the diff that made it was refused. */
+void cache_drop(const base_cache *cache);
 
 #endif

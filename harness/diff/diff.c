@@ -99,7 +99,7 @@ static status record_base(diff_job *job, const base_cache *cache, failure *why) 
     if (found != STATUS_OK || base->fault.message[0]) {
         return found;
     }
-    TRY(proof_check_side(&base->place, outcome->tree.root.string, &job->changed, &base->own, why));
+    TRY(proof_check_side(&base->place, &job->head.place, &job->changed, &base->own, why));
     if (base->run->complete) {
         cache_save(cache, &base->place, &job->request->outputs, base->run, &base->own);
     }
@@ -148,21 +148,25 @@ static status record_both(diff_job *job, const base_cache *cache, failure *why) 
     diff_side *base = &job->base;
     diff_side *head = &job->head;
     TRY(bench_open(&job->bench, why));
-    TRY(take_base(job, cache, why));
     TRY(checkout_make(tree, NULL, "the working tree", &head->place, why));
+    TRY(take_base(job, cache, why));
     TRY(record_side(job, head, why));
     if (head->fault.message[0]) {
         return FAIL(why, STATUS_UNAVAILABLE, "the command failed %s: %s",
                     base->fault.message[0] ? "on both sides" : "in the working tree only",
                     head->fault.message);
     }
-    TRY(proof_check_side(&head->place, base->place.commit ? base->place.root.string : NULL,
-                         &job->changed, &head->own, why));
+    if (proof_check_side(&head->place, &base->place, &job->changed, &head->own, why) != STATUS_OK) {
+        cache_drop(cache); /* or the next try would not see the base's build */
+        return STATUS_UNAVAILABLE;
+    }
     if (base->fault.message[0]) {
         return explain_base_fault(job, why);
     }
-    TRY(job->request->build ? STATUS_OK : proof_check_unbuilt(tree, &head->own, &base->own, why));
-    return proof_check_use(&base->own, &head->own, why);
+    TRY(proof_check_use(&base->own, &head->own, why));
+    return job->request->build
+               ? STATUS_OK
+               : proof_check_unbuilt(tree, &job->changed, &head->own, &base->own, why);
 }
 
 static status add_note(gate_outcome *judgement, const char *note, failure *why) {

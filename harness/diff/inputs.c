@@ -72,7 +72,7 @@ static uint64_t giving_state(const work_tree *tree, const footprint *inputs) {
     return sum;
 }
 
-bool inputs_state(const work_tree *tree, const footprint *inputs, const struct timespec *since,
+bool inputs_state(const work_tree *tree, const footprint *inputs, int64_t since_ns,
                   uint64_t *state) {
     *state = giving_state(tree, inputs);
     for (name_id id = 1; id < inputs->uses.count; id++) {
@@ -83,7 +83,7 @@ bool inputs_state(const work_tree *tree, const footprint *inputs, const struct t
             continue;
         }
         uint64_t parts[] = {*state, id, facts.st_mode & S_IFMT, 0};
-        if (S_ISREG(facts.st_mode) && time_ns(&facts.st_ctim) >= time_ns(since)) {
+        if (S_ISREG(facts.st_mode) && time_ns(&facts.st_ctim) >= since_ns) {
             return false;
         }
         if (S_ISREG(facts.st_mode)) {

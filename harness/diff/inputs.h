@@ -9,9 +9,9 @@
 
 /* Adds what the checkout's commands `used`, under paths that outlive the checkout. */
 status inputs_collect(const checkout *base, const footprint *used, footprint *inputs, failure *why);
-/* A hash that changes when any of them does. False when a file has changed `since`, so that its
+/* A hash that changes when any of them does. False when a file has changed since then, so that its
  * present state may not be the one that was read. */
-bool inputs_state(const work_tree *tree, const footprint *inputs, const struct timespec *since,
+bool inputs_state(const work_tree *tree, const footprint *inputs, int64_t since_ns,
                   uint64_t *state);
 uint64_t inputs_file_state(const struct stat *facts);
 

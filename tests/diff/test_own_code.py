@@ -157,6 +157,21 @@ def test_compiled_code_needs_a_build_on_each_side(kgate, project):
     assert "--build in the base" in refusal(kgate, "--build", "false", "--", "out/app")
 
 
+def test_a_build_outside_the_repository_must_be_renewed_for_each_side(kgate, project):
+    project.commit({"app.c": c_program(1), "settings": ""})
+    project.write({"app.c": c_program(3)})
+    app = project.home / "app"
+    subprocess.run(["cc", project.root / "app.c", "-o", app], check=True)
+    run = ["--", "sh", "-c", f"cat settings; {app}"]
+    assert "touches app.c, which nothing compiled" in refusal(kgate, *run)
+    by_time = ["--build", f"[ {app} -nt app.c ] || cc app.c -o {app}"]
+    for _ in range(2):
+        assert "as the base had built it" in refusal(kgate, *by_time, *run)
+    kgate("diff", "--build", f"cc app.c -o {app}", *run, status=1)
+    done = kgate("ab", "HEAD", "--build", f"cc app.c -o {app}", *run, status=3)
+    assert "as the working tree had built it" in done.stderr
+
+
 def test_untracked_data_and_scripts_reach_the_base(kgate, project):
     project.regress(**{".gitignore": "__pycache__\ndata\n*.bin\n"})
     reads = "import helper\n[open(name) for name in ('data/a/b', 'data/many/7', 'w.bin', 'in.csv')]"

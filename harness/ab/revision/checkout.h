@@ -17,7 +17,8 @@ typedef struct {
     const char *commit; /* NULL for the working tree */
     const char *title;  /* for messages: "the base" */
     file_path scratch, mirror, root;
-    name_table given; /* the paths that came from the working tree */
+    int64_t build_began_ns, build_ended_ns; /* by the clock of files' times; 0 without a build */
+    name_table given;                       /* the paths that came from the working tree */
 } checkout;
 
 /* With the tree's environments and common files, but not yet its data. The caller frees `made`,

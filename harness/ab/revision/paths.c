@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
+
 const char *path_within(const char *path, const char *folder) {
     size_t length = strlen(folder);
     if (length == 0 || strncmp(path, folder, length) != 0) {
@@ -79,6 +81,18 @@ status folder_list(const char *folder, pool *strings, string_array *names, failu
     return fits ? STATUS_OK : FAIL_MEMORY(why);
 }
 
+int64_t file_clock_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+int64_t file_changed_ns(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 ? facts.st_ctim.tv_sec * NS_PER_SECOND + facts.st_ctim.tv_nsec
+                                   : 0;
+}
+
 static FILE *open_regular(const char *path, struct stat *facts) {
     return stat(path, facts) == 0 && S_ISREG(facts->st_mode) ? fopen(path, "rbe") : NULL;
 }
@@ -125,6 +139,17 @@ bool file_is_compiled(const char *path) {
     fclose(file);
     for (size_t i = 0; i < COUNT_OF(openings); i++) {
         if (string_starts_with(opening, openings[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool file_needs_compiling(const char *path) {
+    static const char *const endings[] = {".c",   ".cc", ".cpp", ".cxx", ".h",
+                                          ".hpp", ".cu", ".cuh", ".pyx", ".rs"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        if (string_ends_with(path, endings[i])) {
             return true;
         }
     }

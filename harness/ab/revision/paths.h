@@ -20,8 +20,14 @@ bool path_is_folder(const char *path);
 /* Appends each name in a folder to `names`, in no order. One that cannot be read has none. */
 status folder_list(const char *folder, pool *strings, string_array *names, failure *why);
 
+/* Now, by the clock that stamps files. */
+int64_t file_clock_ns(void);
+/* When a file or its metadata last changed, which no program can set back. 0 if it is absent. */
+int64_t file_changed_ns(const char *path);
 /* Whether both are regular files with the same bytes. */
 bool files_are_equal(const char *a, const char *b);
+/* By its name: whether a compiler reads it. */
+bool file_needs_compiling(const char *path);
 /* A program, a library, an object file or an archive of them. */
 bool file_is_compiled(const char *path);
 

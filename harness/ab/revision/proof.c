@@ -5,8 +5,7 @@
 #include "ab/revision/visit.h"
 
 typedef struct {
-    const checkout *side;
-    const char *other_root;
+    const checkout *side, *other;
     const string_array *changed;
     name_table changed_names; /* their last parts */
     file_path kgate;          /* the folder of kgate's own libraries */
@@ -90,8 +89,8 @@ static status check_copy(const proof *state, const char *real, failure *why) {
             files_are_equal(real, path_join(side->root.string, path).string)) {
             continue;
         }
-        bool is_others = state->other_root && (side->commit || !inner) && has_content(real) &&
-                         files_are_equal(real, path_join(state->other_root, path).string);
+        bool is_others = state->other->tree && (side->commit || !inner) && has_content(real) &&
+                         files_are_equal(real, path_join(state->other->root.string, path).string);
         if (is_others || installs_as(state, path, real)) {
             return FAIL(why, STATUS_UNAVAILABLE,
                         "%s used the copy %s in place of its own %s; install the project with pip "
@@ -100,6 +99,32 @@ static status check_copy(const proof *state, const char *real, failure *why) {
         }
     }
     return STATUS_OK;
+}
+
+/* NULL when there is none. */
+static const char *first_compiled_source(const string_array *changed, const string_array *common) {
+    for (size_t i = 0; i < changed->count; i++) {
+        if (file_needs_compiling(changed->items[i]) &&
+            !path_within_any(changed->items[i], common)) {
+            return changed->items[i];
+        }
+    }
+    return NULL;
+}
+
+/* Among packages, that may be a dependency which the first build installed for both. */
+static status check_builder(const proof *state, const char *real, unsigned uses, failure *why) {
+    const checkout *side = state->side;
+    const checkout *other = state->other;
+    int64_t changed_ns = uses & USE_RAN ? file_changed_ns(real) : 0;
+    bool is_ours = changed_ns >= side->build_began_ns && changed_ns <= side->build_ended_ns;
+    if (changed_ns <= other->build_began_ns || changed_ns > other->build_ended_ns || is_ours ||
+        strstr(real, "-packages/") || !first_compiled_source(state->changed, &side->tree->common)) {
+        return STATUS_OK;
+    }
+    return FAIL(why, STATUS_UNAVAILABLE,
+                "%s ran %s as %s had built it; build into a folder inside the repository",
+                side->title, real, other->title);
 }
 
 static status check_reads(proof *state, const footprint *used, footprint *reads, failure *why) {
@@ -127,13 +152,14 @@ static status check_reads(proof *state, const footprint *used, footprint *reads,
     }
     for (name_id id = 1; id < reads->uses.count; id++) {
         TRY(check_copy(state, names_string(&reads->paths, id), why));
+        TRY(check_builder(state, names_string(&reads->paths, id), reads->uses.items[id], why));
     }
     return STATUS_OK;
 }
 
-status proof_check_side(const checkout *side, const char *other_root, const string_array *changed,
+status proof_check_side(const checkout *side, const checkout *other, const string_array *changed,
                         footprint *own, failure *why) {
-    proof state = {side, other_root, changed, .own = own};
+    proof state = {side, other, changed, .own = own};
     TRY(path_installed("lib/kgate", &state.kgate, why));
     footprint used = {0};
     footprint reads = {0};
@@ -145,8 +171,21 @@ status proof_check_side(const checkout *side, const char *other_root, const stri
     return outcome;
 }
 
-status proof_check_unbuilt(work_tree *tree, const footprint *own, const footprint *other,
-                           failure *why) {
+/* Whether the command compiled for itself, or ran something compiled in the repository, which is
+ * then tracked, shared by the user, or made on both sides. */
+static bool covers_compiled_code(const work_tree *tree, const footprint *own) {
+    for (name_id id = 1; id < own->uses.count; id++) {
+        const char *path = names_string(&own->paths, id);
+        if (file_needs_compiling(path) ||
+            file_is_compiled(path_join(tree->root.string, path).string)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+status proof_check_unbuilt(work_tree *tree, const string_array *changed, const footprint *own,
+                           const footprint *other, failure *why) {
     for (name_id id = 1; id < own->uses.count; id++) {
         const char *path = names_string(&own->paths, id);
         if (!footprint_uses(other, path) && !(own->uses.items[id] & USE_MADE) &&
@@ -160,7 +199,13 @@ status proof_check_unbuilt(work_tree *tree, const footprint *own, const footprin
                         path, path);
         }
     }
-    return STATUS_OK;
+    const char *source = first_compiled_source(changed, &tree->common);
+    return !source || covers_compiled_code(tree, own)
+               ? STATUS_OK
+               : FAIL(why, STATUS_UNAVAILABLE,
+                      "the change touches %s, which nothing compiled; give --build COMMAND, or "
+                      "--build true if the command does not depend on it",
+                      source);
 }
 
 status proof_check_use(const footprint *one, const footprint *other, failure *why) {

@@ -48,14 +48,14 @@ static bool is_environment(const char *path, const string_array *names) {
 }
 
 static loose_kind kind_of_file(const survey *state, const char *path, const char *whole) {
-    static const char *const sources[] = {"*.py",  "*.pyx", "*.c",   "*.h",  "*.cc", "*.cpp",
-                                          "*.hpp", "*.cu",  "*.cuh", "*.rs", "*.sh", NULL};
+    static const char *const scripts[] = {"*.py", "*.sh", NULL};
     if (string_ends_with(path, ".pyc") || string_ends_with(path, ".ptx") ||
         file_is_compiled(whole)) {
         return LOOSE_COMPILED;
     }
-    bool is_new_code =
-        !state->ignored && any_matches(sources, path) && !path_within_any(path, &state->named);
+    bool is_new_code = !state->ignored &&
+                       (any_matches(scripts, path) || file_needs_compiling(path)) &&
+                       !path_within_any(path, &state->named);
     return is_new_code ? LOOSE_SOURCE : LOOSE_DATA;
 }
 

@@ -151,6 +151,10 @@ status visit_begin(const checkout *side, bool watched, side_visit *visit, failur
     file_path here = path_join(side->root.string, side->tree->here);
     inherit(visit);
     assign(visit, "PWD", here.string, false);
+    /* `uv run` would point the user's environment at the checkout. */
+    if (side->commit && side->tree->environments.count > 0) {
+        assign(visit, "UV_NO_SYNC", "1", false);
+    }
     TRY(redirect_python(visit, why));
     TRY(watched ? watch(visit, why) : STATUS_OK);
     visit->strings.exhausted |= !ARRAY_APPEND(&visit->environment, NULL);
