@@ -10,7 +10,7 @@ from types import CodeType, ModuleType
 import torch
 
 from .. import _imports
-from . import calls, operators, ranges, spool
+from . import spool
 
 
 def unusable_build() -> str | None:
@@ -56,6 +56,8 @@ def _hide_from_compiler(eval_frame: ModuleType) -> None:
 
 @functools.cache
 def observe_operators() -> None:
+    from . import calls, operators
+
     operators.install()
     calls.install()
     reads = spool.SEES_READS if spool.DRY else 0
@@ -67,6 +69,8 @@ def observe_torch(recorded: bool) -> None:
         if recorded and spool.DRY:
             atexit.register(_refuse, reason)
         return
+    from . import ranges
+
     ranges.install()
     # On a GPU, the rest would lengthen the times that `record` takes.
     if spool.DRY or not recorded or os.environ.get("KGATE_OPERATORS"):

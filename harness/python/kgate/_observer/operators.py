@@ -98,14 +98,22 @@ def _kernel(name: str, keys: DispatchKeySet, /, *args: Any, **kwargs: Any) -> An
         _set_eval_frame(compiler)
 
 
-def intercept(name: str, kernel: Callable[..., Any]) -> None:
+def _split_at(_: DispatchKeySet, tensor: Any, points: Any, *rest: Any) -> Any:
+    """A composite that reads a host tensor's memory with no operator."""
+    if memory.is_unknown_on_host(points):
+        reads.note_guess(spans.current_line())
+    split = torch.ops.aten.tensor_split.tensor_indices_or_sections
+    return split._op_dk(DispatchKey.CompositeImplicitAutograd, tensor, points, *rest)
+
+
+def intercept(name: str, kernel: Callable[..., Any], key: DispatchKey = DispatchKey.BackendSelect) -> None:
     """`kernel` gets the dispatch keys, then the operator's arguments."""
     library = name.partition("::")[0]
     if library not in _libraries:
         _libraries[library] = torch._C._dispatch_library("IMPL", library, "")
         # Operators still run while Python shuts down.
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(_libraries[library]))
-    _libraries[library].impl(name, DispatchKey.BackendSelect, kernel, True)
+    _libraries[library].impl(name, key, kernel, True)
 
 
 def _is_view(schema: torch.FunctionSchema) -> bool:
@@ -129,6 +137,8 @@ def _consider(schema: torch.FunctionSchema) -> None:
 def install() -> None:
     for schema in torch._C._jit_get_all_schemas():
         _consider(schema)
+    for key in (DispatchKey.Autograd, DispatchKey.BackendSelect) if spool.DRY else ():
+        intercept("aten::tensor_split.tensor_indices_or_sections", _split_at, key)
 
     # Other libraries define operators at any time. Python looks one up before it calls it.
     look_up = torch._ops.OpOverloadPacket.__init__
