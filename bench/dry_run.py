@@ -18,7 +18,9 @@ print(time.perf_counter() - start)
 
 def import_seconds(program: Path, python: str) -> float:
     environment = {**os.environ, "PYTHONPATH": str(program.parents[1] / "lib/kgate/python")}
-    runs = (subprocess.check_output([python, "-c", TIMED_IMPORT], env=environment) for _ in range(5))
+    runs = (
+        subprocess.check_output([python, "-c", TIMED_IMPORT], env=environment) for _ in range(5)
+    )
     return min(map(float, runs))
 
 
@@ -42,7 +44,9 @@ def main(program: Path, python: str) -> int:
         ("import kgate", import_seconds(program, python) * 1000, 50, "ms"),
     )
     for name, value, target, unit in figures:
-        print(f"{name}: {value:.2f} {unit} (target {target}): {'met' if value <= target else 'MISSED'}")
+        print(
+            f"{name}: {value:.2f} {unit} (target {target}): {'met' if value <= target else 'MISSED'}"
+        )
     return int(any(value > target for _, value, target, _ in figures))
 
 

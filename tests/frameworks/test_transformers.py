@@ -31,8 +31,12 @@ def real_kernels():
     """Those of the trace's one step that PyTorch itself launched, in the order of their launches."""
     with gzip.open(CORPUS / "traces" / "kineto" / "qwen_h100.json.gz") as file:
         found = json.load(file)["traceEvents"]
-    launched = {e["args"]["correlation"] for e in found if e.get("cat") in ("cuda_runtime", "cuda_driver")}
-    kernels = [e for e in found if e.get("cat") == "kernel" and e["args"]["correlation"] in launched]
+    launched = {
+        e["args"]["correlation"] for e in found if e.get("cat") in ("cuda_runtime", "cuda_driver")
+    }
+    kernels = [
+        e for e in found if e.get("cat") == "kernel" and e["args"]["correlation"] in launched
+    ]
     kernels.sort(key=lambda e: e["args"]["correlation"])
     return [e["name"] for e in kernels if "at::" in e["name"] or "pytorch_" in e["name"]]
 

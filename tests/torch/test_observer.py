@@ -57,7 +57,9 @@ def test_no_gate_passes_on_a_guess_until_it_is_computed_or_called_harmless(kgate
 def test_a_start_after_pytorchs_import_is_an_error(tmp_path):
     program = "import torch, kgate\nwith kgate.count(): pass"
     output = run_python(tmp_path, "-c", program, status=1, env={"KGATE_DEVICE": "dry"})
-    assert "started too late" in output and 'kgate.start("dry:h100") before `import torch`' in output
+    assert (
+        "started too late" in output and 'kgate.start("dry:h100") before `import torch`' in output
+    )
 
 
 def test_the_device_may_come_from_the_environment(tmp_path):

@@ -28,7 +28,7 @@ def test_limit(gpu_gate):
         x[x > 0] if os.environ.get("SLOW") else x * 2
 
 def test_guess(gpu_gate, model):
-    flag = bool(model.bias.sum() + model.weight.sum() > 0)
+    sign = 1 if model.weight.sum() > 0 else -1
     with gpu_gate():
         model.bias.neg()
 

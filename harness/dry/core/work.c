@@ -54,7 +54,7 @@ void work_note_call(const char *call) {
 }
 
 void work_note_wait(const char *call) {
-    note_call(call, watch_work());
+    note_call(call, NULL);
 }
 
 static void note_framework(void) {

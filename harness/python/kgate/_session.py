@@ -58,8 +58,6 @@ def _start_cuda() -> dict[str, str]:
     for hook in _HOOKS:
         if os.environ.get(hook, _COLLECTOR) not in ("", _COLLECTOR):
             raise Error(f"another profiler has set {hook}; run outside it, or unset that")
-    if not hasattr(ctypes.CDLL(_COLLECTOR), "InitializeInjection"):
-        raise Error("this kgate was built without CUPTI, so it can only count a dry run")
     return {"KGATE_SPOOL": _make_spool_folder(), **dict.fromkeys(_HOOKS, _COLLECTOR)}
 
 

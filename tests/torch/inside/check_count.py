@@ -32,11 +32,15 @@ def test_a_block_has_metrics_kernels_operators_and_lines(x):
     }
     assert not [name for name in counted.metrics if name.endswith("_ns")]
     assert sum(counted.kernels.values()) == 2
-    assert counted.operators["aten::mm"]["kernels"] == counted.operators["aten::add"]["kernels"] == 1
+    assert (
+        counted.operators["aten::mm"]["kernels"] == counted.operators["aten::add"]["kernels"] == 1
+    )
     assert counted.lines[product]["kernels"] == 2
     assert counted.lines[read]["host_syncs"] == 1
     assert "Dry run of NVIDIA H100" in str(counted)
-    assert [read, "aten::_local_scalar_dense", "0", "1", "1"] in map(str.split, str(counted).split("\n"))
+    assert [read, "aten::_local_scalar_dense", "0", "1", "1"] in map(
+        str.split, str(counted).split("\n")
+    )
     assert f">{read}</td>" in counted._repr_html_()
 
 
@@ -94,7 +98,9 @@ def test_backward_work_has_the_line_of_its_forward_operator(x):
         loss.backward()
     assert counted.lines[product]["library_calls"] == 1
     assert counted.lines[sine]["kernels"] == 2
-    assert sum(line.get("kernels", 0) for line in counted.lines.values()) == counted.metrics["kernels"]
+    assert (
+        sum(line.get("kernels", 0) for line in counted.lines.values()) == counted.metrics["kernels"]
+    )
 
 
 def test_an_operator_defined_later_is_seen(x):
@@ -126,7 +132,7 @@ def test_a_dispatch_mode_of_the_program_sees_only_the_programs_operators(x):
 
 def test_a_guess_warns():
     with pytest.warns(UserWarning, match="check_count.py.*never computed"), kgate.count():
-        bool(torch.rand((), device="cuda"))
+        range(int(torch.rand((), device="cuda")))
 
 
 def test_another_device_cannot_be_started():

@@ -171,7 +171,7 @@ COMPUTED = {
     "product": lambda x: torch.addmm(*[x.view(2, 2).float()] * 3),
     "factories": lambda x: torch.eye(4, device=x.device) + torch.arange(4, device=x.device),
     "complex": lambda x: torch.view_as_real((x * 1j).conj() * 2),
-    "lower triangle": lambda x: torch.tril_indices(3, 3, device=x.device) + x[0],
+    "numbers on the device": lambda x: 2.0**x + torch.isin(2, x),
     **{f.__name__: f for f in (in_a_large_buffer, by_columns, attention, training)},
 }
 

@@ -18,7 +18,11 @@ optimizer = torch.optim.AdamW(model.parameters())
 for mixed in (False, True):
     with torch.autocast("cuda", torch.bfloat16, enabled=mixed):
         out = model(images)
-        loss = F.cross_entropy(out, labels) + out[labels].cumprod(1).sum() + out.gather(1, labels[None]).sum()
+        loss = (
+            F.cross_entropy(out, labels)
+            + out[labels].cumprod(1).sum()
+            + out.gather(1, labels[None]).sum()
+        )
     loss.backward()
     nn.utils.clip_grad_norm_(model.parameters(), 1.0)
     optimizer.step()

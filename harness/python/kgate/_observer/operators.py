@@ -25,9 +25,12 @@ _RESHAPING = {"resize_", "resize_as_", "set_", "as_strided_", "detach_", "squeez
 _RESHAPING |= {"transpose_", "unsqueeze_", "_unsafe_view", "record_stream", "is_pinned"}
 # PyTorch's own helpers, which only call other operators or never meet a GPU.
 _LEFT_ALONE = {"prims", "inductor", "profiler", "quantized", "_quantized", "onednn", "mkldnn"}
+# PyTorch gives these a number as a tensor on the device, which it then refuses to hand to Python.
+# The operators that call them are seen.
+_CLOSED_TO_PYTHON = ("aten::pow.Tensor_Tensor_out", "aten::isin.Tensor_Tensor_out")
 
 _libraries: dict[str, Any] = {}
-_seen: set[str] = set()
+_seen = set(_CLOSED_TO_PYTHON)
 _routes: dict[int, tuple[DispatchKeySet, int]] = {}
 _operator = functools.cache(Operator)
 _set_eval_frame = torch._C._dynamo.eval_frame.set_eval_frame
@@ -106,7 +109,9 @@ def _split_at(_: DispatchKeySet, tensor: Any, points: Any, *rest: Any) -> Any:
     return split._op_dk(DispatchKey.CompositeImplicitAutograd, tensor, points, *rest)
 
 
-def intercept(name: str, kernel: Callable[..., Any], key: DispatchKey = DispatchKey.BackendSelect) -> None:
+def intercept(
+    name: str, kernel: Callable[..., Any], key: DispatchKey = DispatchKey.BackendSelect
+) -> None:
     """`kernel` gets the dispatch keys, then the operator's arguments."""
     library = name.partition("::")[0]
     if library not in _libraries:
@@ -137,7 +142,7 @@ def _consider(schema: torch.FunctionSchema) -> None:
 def install() -> None:
     for schema in torch._C._jit_get_all_schemas():
         _consider(schema)
-    for key in (DispatchKey.Autograd, DispatchKey.BackendSelect) if spool.DRY else ():
+    for key in (DispatchKey.AutogradCUDA, DispatchKey.BackendSelect) if spool.DRY else ():
         intercept("aten::tensor_split.tensor_indices_or_sections", _split_at, key)
 
     # Other libraries define operators at any time. Python looks one up before it calls it.

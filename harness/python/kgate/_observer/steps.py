@@ -133,6 +133,9 @@ class Step:
         for value in returned if isinstance(returned, tuple) else (returned,):
             for item in value if isinstance(value, list) else (value,):
                 fresh = isinstance(item, torch.Tensor) and not any(item is t for t in written)
+                if fresh and (item.layout != torch.strided or item.is_nested):
+                    fresh = False
+                    memory.doubt_all()  # the addresses of its parts are not at hand
                 self.results.append(operand(item) if fresh else None)
 
     def keep_for_graph(self) -> None:
