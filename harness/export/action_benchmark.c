@@ -58,7 +58,7 @@ static status write_direction(const run_record *run, bool higher_is_better, text
             const result_metric *metric = &result->metrics.items[m];
             if (metric->higher_is_better == higher_is_better) {
                 add_entry(entries, run, result,
-                          (action_figure){export_traced_prefix(run, metric), metric->name,
+                          (action_figure){export_metric_prefix(run, metric), metric->name,
                                           unit_of(metric->name), metric_typical(metric),
                                           metric->min, metric->max});
             }

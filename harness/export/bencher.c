@@ -19,7 +19,7 @@ static json_t *measures_json(const run_record *run, const run_result *result) {
         }
         /* Bencher's own measure "latency" is in nanoseconds. */
         text_clear(&name);
-        text_format(&name, "%s%s", export_traced_prefix(run, metric),
+        text_format(&name, "%s%s", export_metric_prefix(run, metric),
                     string_equal(metric->name, "latency_ns") ? "latency" : metric->name);
         json_put(measures, text_string(&name), measure);
     }

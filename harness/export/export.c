@@ -27,8 +27,11 @@ void export_append_name(const run_record *run, const run_result *result, text *n
     }
 }
 
-const char *export_traced_prefix(const run_record *run, const result_metric *metric) {
+const char *export_metric_prefix(const run_record *run, const result_metric *metric) {
     const metric_info *known = metric_find(metric->name);
+    if (string_equal(run->device_kind, "dry")) {
+        return "dry_";
+    }
     return run->traced && known && known->unit == UNIT_NS ? "traced_" : "";
 }
 

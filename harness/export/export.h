@@ -26,8 +26,9 @@ export_writer export_csv, export_bencher, export_action_smaller, export_action_b
 bool export_is_sound(const run_record *run, const run_result *result);
 /* Appends a name that is the same from night to night, and differs for other parameters. */
 void export_append_name(const run_record *run, const run_result *result, text *name);
-/* "traced_" for a time taken under a tracer, lest it continue an untraced series; else "". */
-const char *export_traced_prefix(const run_record *run, const result_metric *metric);
+/* "traced_" for a time taken under a tracer and "dry_" in a dry run, lest either continue a
+ * measured series; else "". */
+const char *export_metric_prefix(const run_record *run, const result_metric *metric);
 /* Appends and releases `document`. `entries` is how many figures it holds. */
 status export_json(json_t *document, size_t entries, text *out, failure *why);
 

@@ -20,11 +20,9 @@ static bool is_ruled(const gate_judgement *judge, const run_result *result, cons
 
 static void add_finding(gate_judgement *judge, const night_finding *finding) {
     static const check_state states[] = {
-        [NIGHT_USUAL] = CHECK_PASS,
-        [NIGHT_CREEPING] = CHECK_WARN,
-        [NIGHT_SUSPECT] = CHECK_WARN,
-        [NIGHT_NOT_CONFIRMED] = CHECK_WARN,
-        [NIGHT_UNCONFIRMABLE] = CHECK_UNKNOWN,
+        [NIGHT_USUAL] = CHECK_PASS,         [NIGHT_OTHER_MIX] = CHECK_PASS,
+        [NIGHT_CREEPING] = CHECK_WARN,      [NIGHT_SUSPECT] = CHECK_WARN,
+        [NIGHT_NOT_CONFIRMED] = CHECK_WARN, [NIGHT_UNCONFIRMABLE] = CHECK_UNKNOWN,
         [NIGHT_WORSE] = CHECK_FAIL,
     };
     const nightly_limit *limit = &finding->limit;
@@ -34,13 +32,14 @@ static void add_finding(gate_judgement *judge, const night_finding *finding) {
     check.ambiguous = finding->state == NIGHT_SUSPECT;
     judge->outcome->suspect |= check.ambiguous;
     check.metric = judge_format(judge, "%s", finding->metric);
+    check.basis = finding->basis;
     check.value = finding->value;
     check.limit = check.bound = night_bound(finding);
     check.floor = limit->higher_is_better;
     text message = {0};
     night_append_finding(finding, &message);
     check.message = judge_take_text(judge, &message);
-    if (nightly_is_beyond(limit, check.value, check.limit)) {
+    if (check.state != CHECK_PASS && nightly_is_beyond(limit, check.value, check.limit)) {
         check.excess = check.limit == 0 ? INFINITY : fabs(check.value / check.limit - 1);
         judge_explain(judge, &check);
     }
@@ -119,13 +118,34 @@ static void add_absence(gate_judgement *judge, const absence *absent) {
     judge_add(judge, &check);
 }
 
+/* The same run, with the steps that were accepted. The caller frees only its `subjects`. */
+static run_record with_accepted_steps(gate_judgement *judge, const run_record *run) {
+    run_record view = *run;
+    memset(&view.subjects, 0, sizeof view.subjects);
+    for (size_t i = 0; i < run->subjects.count; i++) {
+        run_subject subject = run->subjects.items[i];
+        const run_result *whole =
+            lookup_result(&judge->view.source.lookup, subject.name, &(key_values){0}, NO_RANK);
+        const char *step =
+            whole ? judge_step(judge, index_of(judge, whole), REFERENCE_ACCEPTED) : NULL;
+        subject.step = step ? step : subject.step;
+        judge->outcome->strings.exhausted |= !ARRAY_APPEND(&view.subjects, subject);
+    }
+    return view;
+}
+
 status judge_history(gate_judgement *judge) {
     const gate_request *request = judge->request;
     const run_record *second = request->confirm;
-    night_verdict verdict;
+    run_record tonight = with_accepted_steps(judge, judge->run);
+    run_record again = second ? with_accepted_steps(judge, second) : (run_record){0};
+    night_verdict verdict = {0};
     status outcome =
-        night_judge(request->store, &(night_request){judge->run, request->branch, second}, &verdict,
-                    judge->why);
+        judge->outcome->strings.exhausted
+            ? FAIL_MEMORY(judge->why)
+            : night_judge(request->store,
+                          &(night_request){&tonight, request->branch, second ? &again : NULL},
+                          &verdict, judge->why);
     if (second && !commits_agree(second->commit, judge->run->commit)) {
         judge_add_note(judge,
                        judge_format(judge, "the --confirm run, %" PRId64 ", is of another commit",
@@ -138,5 +158,7 @@ status judge_history(gate_judgement *judge) {
         add_findings(judge, &verdict);
     }
     night_verdict_free(&verdict);
+    ARRAY_FREE(&tonight.subjects);
+    ARRAY_FREE(&again.subjects);
     return outcome;
 }

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "compare/digest.h"
-
 static status check_place(const run_record *tonight, const run_record *other, failure *why) {
     run_identity ours = identity_of(tonight, NULL);
     run_identity theirs = identity_of(other, NULL);
@@ -83,8 +81,9 @@ void confirmation_free(confirmation *evidence) {
     run_lookup_free(&evidence->lookup);
 }
 
-double confirmation_value(const confirmation *evidence, const run_result *result,
-                          const char *metric) {
+series_point confirmation_point(const confirmation *evidence, const run_result *result,
+                                const char *metric) {
+    series_point none = {NULL, NAN, NAN, NAN};
     const run_record *run = evidence->run;
     const run_result *again = lookup_counterpart(&evidence->lookup, result);
     const result_metric *figure = again ? result_find_metric(again, metric) : NULL;
@@ -92,14 +91,14 @@ double confirmation_value(const confirmation *evidence, const run_result *result
     run_identity theirs = identity_of(run, lookup_subject(&evidence->lookup, result->subject));
     if (!figure || again->state != RESULT_OK || !(run->complete || again->variant) ||
         identity_differences(&ours, &theirs)) {
-        return NAN;
+        return none;
     }
-    const metric_info *known = metric_find(metric);
     bool timed_alike = run->traced == evidence->tonight->run->traced &&
                        series_steps_within(&evidence->lookup, again) ==
                            series_steps_within(evidence->tonight, result);
-    return (known && known->exact) || timed_alike ? series_value(&evidence->lookup, again, figure)
-                                                  : NAN;
+    return series_is_exact(figure) || timed_alike
+               ? series_point_of(&evidence->lookup, again, figure)
+               : none;
 }
 
 int64_t confirmation_pairs(const confirmation *evidence, const run_result *result,

@@ -16,9 +16,9 @@ status confirmation_open(run_store *store, const run_list *list, const run_looku
                          const run_record *given, confirmation *evidence, failure *why);
 void confirmation_free(confirmation *evidence);
 
-/* The second run's figure; NaN when it cannot speak for this one. */
-double confirmation_value(const confirmation *evidence, const run_result *result,
-                          const char *metric);
+/* The second run's figures; NaN when it cannot speak for this one. */
+series_point confirmation_point(const confirmation *evidence, const run_result *result,
+                                const char *metric);
 /* Gives the id of the newest `ab` that timed the result, and its pairs; or 0. */
 int64_t confirmation_pairs(const confirmation *evidence, const run_result *result,
                            paired_comparison *pairs);

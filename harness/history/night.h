@@ -5,21 +5,24 @@
 #include "history/absent.h"
 #include "stats/nightly.h"
 
+/* From least to most alarming. */
 typedef enum {
+    NIGHT_TOO_YOUNG, /* it has too few earlier nights */
     NIGHT_USUAL,
-    NIGHT_CREEPING,      /* usual for tonight, but it has slowly grown worse */
-    NIGHT_SUSPECT,       /* beyond the threshold, with no other evidence yet */
+    NIGHT_OTHER_MIX, /* beyond the threshold only because its kinds of instance differ in number */
+    NIGHT_CREEPING,  /* usual for tonight, but it has slowly grown worse */
     NIGHT_NOT_CONFIRMED, /* beyond the threshold, but the second run or the pairs disagree */
+    NIGHT_SUSPECT,       /* beyond the threshold, with no other evidence yet */
     NIGHT_UNCONFIRMABLE, /* beyond the threshold, and the second run lacks the figure */
     NIGHT_WORSE,
-    NIGHT_TOO_YOUNG, /* it has too few earlier nights */
 } night_state;
 
 typedef struct {
     night_state state;
     const run_result *result;
     const char *metric;
-    bool exact, outside_steps; /* as in metric_series */
+    bool exact;
+    figure_basis basis;
     double value;
     nightly_limit limit; /* when too young, only `nights` is known */
     const run_summary

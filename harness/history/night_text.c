@@ -43,6 +43,9 @@ static void append_evidence(const night_finding *finding, text *line) {
                     metric_format(metric, finding->creep.from).string,
                     metric_format(metric, finding->creep.to).string);
         break;
+    case NIGHT_OTHER_MIX:
+        text_append(line, "; that is another mix of instances, and none does more than before");
+        break;
     case NIGHT_SUSPECT:
         text_append(line,
                     "; suspect: it fails if the next night or a run given to --confirm agrees");
@@ -68,8 +71,8 @@ static void append_evidence(const night_finding *finding, text *line) {
 void night_append_finding(const night_finding *finding, text *line) {
     const nightly_limit *limit = &finding->limit;
     const char *metric = finding->metric;
-    text_format(line, "%s%s is %s, ", metric, finding->outside_steps ? " outside the steps" : "",
-                metric_format(metric, finding->value).string);
+    text_format(line, "%s is %s%s, ", metric, metric_format(metric, finding->value).string,
+                figure_basis_phrase(finding->basis));
     append_change(line, metric, limit->usual, finding->value);
     text_format(line, " on the usual %s of %zu nights, with a threshold of ",
                 metric_format(metric, limit->usual).string, limit->nights);

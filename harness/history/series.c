@@ -1,6 +1,7 @@
 #include "history/series.h"
 
-#include "compare/digest.h"
+#include <math.h>
+
 #include "result/order.h"
 #include "result/spelling.h"
 
@@ -8,11 +9,30 @@ double metric_typical(const result_metric *metric) {
     return metric->per_instance ? metric->median : metric->value;
 }
 
+bool series_is_exact(const result_metric *metric) {
+    const metric_info *known = metric_find(metric->name);
+    return known && known->exact && known->higher_is_better == metric->higher_is_better;
+}
+
 double series_value(const run_lookup *lookup, const run_result *result,
                     const result_metric *metric) {
-    const metric_info *known = metric_find(metric->name);
-    return known && known->exact ? result_steady_count(lookup, result, metric_id_of(known))
-                                 : metric_typical(metric);
+    return series_point_of(lookup, result, metric).value;
+}
+
+series_point series_point_of(const run_lookup *lookup, const run_result *result,
+                             const result_metric *metric) {
+    bool exact = series_is_exact(metric);
+    double value =
+        exact ? result_steady_count(lookup, result, metric_id_of(metric_find(metric->name)))
+              : metric_typical(metric);
+    bool spread = exact && result->range && metric->per_instance && !isnan(value);
+    return (series_point){NULL, value, spread ? metric->min : value, spread ? metric->max : value};
+}
+
+double series_point_figure(const series_point *point, figure_basis basis) {
+    return basis == BASIS_HIGHEST  ? point->highest
+           : basis == BASIS_LOWEST ? point->lowest
+                                   : point->value;
 }
 
 int64_t series_steps_within(const run_lookup *lookup, const run_result *result) {

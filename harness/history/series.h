@@ -10,12 +10,13 @@
 #ifndef KGATE_HISTORY_SERIES_H
 #define KGATE_HISTORY_SERIES_H
 
-#include "result/lookup.h"
+#include "compare/counts.h"
 #include "store/listing.h"
 
 typedef struct {
     const run_summary *run;
-    double value; /* see series_value() */
+    double value;           /* of the median instance; NaN for a figure that no series keeps */
+    double lowest, highest; /* of a count in a range; else the same */
 } series_point;
 
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
     const char *metric;
     bool exact; /* a count: see metric_info */
     bool higher_is_better;
+    bool of_benchmark;          /* it is another tool's figure */
     bool traced;                /* never set for a count */
     bool outside_steps;         /* a count that leaves out the steps */
     ARRAY(series_point) points; /* oldest first; never empty */
@@ -64,9 +66,14 @@ void series_set_free(series_set *set);
  * With no `metric`, any series of the result. */
 const metric_series *series_find(const series_set *set, const run_result *result,
                                  const char *metric);
-/* What a series keeps of a metric. NaN when it keeps nothing. */
+series_point series_point_of(const run_lookup *lookup, const run_result *result,
+                             const result_metric *metric);
+double series_point_figure(const series_point *point, figure_basis basis);
+/* The `value` of that point. */
 double series_value(const run_lookup *lookup, const run_result *result,
                     const result_metric *metric);
+/* Another tool's rate, such as its FLOPs a second, is not exact for sharing a count's name. */
+bool series_is_exact(const result_metric *metric);
 /* How many steps it holds; 0 for a step, and for a result that does not grow with the trace. */
 int64_t series_steps_within(const run_lookup *lookup, const run_result *result);
 /* A metric's median instance where that is known, else its value. */

@@ -2,17 +2,9 @@
  * runs. */
 #include <math.h>
 
-#include "base/names.h"
+#include "history/lines.h"
 #include "history/series.h"
 #include "result/spelling.h"
-
-/* The nights of one subject under one identity. */
-typedef struct {
-    run_identity identity;
-    bool traced_like;                /* whether the run that it must be like was traced */
-    size_t nights[2], last_night[2]; /* of untraced and of traced runs */
-    size_t next_namesake;            /* from 1; 0 for none */
-} subject_line;
 
 /* One result along a line. */
 typedef struct {
@@ -25,7 +17,7 @@ typedef struct {
 /* Ranges whose names once changed from trace to trace give one series several values a night. */
 typedef struct {
     size_t series;
-    double value;
+    series_point point;
     int64_t instances;
 } night_value;
 
@@ -33,9 +25,8 @@ typedef struct {
     const series_query *query;
     series_set *set;
     pool *strings;
-    name_table subject_names, track_keys;
-    ARRAY(size_t) first_lines; /* by id in subject_names, less 1; from 1 */
-    ARRAY(subject_line) lines;
+    line_set lines;
+    name_table track_keys;
     ARRAY(result_track) tracks; /* by id in track_keys, less 1 */
     ARRAY(night_value) values;  /* of the run that is being read */
     text name, key;
@@ -44,28 +35,6 @@ typedef struct {
 static void *exhausted(series_loader *loader) {
     loader->strings->exhausted = true;
     return NULL;
-}
-
-static subject_line *find_line(series_loader *loader, run_identity identity, bool add) {
-    const char *name = identity.subject->name;
-    name_id id = names_intern(&loader->subject_names, name, strlen(name));
-    if (id == NO_NAME || (id > loader->first_lines.count && !ARRAY_PUSH(&loader->first_lines))) {
-        return exhausted(loader);
-    }
-    size_t *first = &loader->first_lines.items[id - 1];
-    for (size_t at = *first; at > 0; at = loader->lines.items[at - 1].next_namesake) {
-        if (identity_differences(&loader->lines.items[at - 1].identity, &identity) == 0) {
-            return &loader->lines.items[at - 1];
-        }
-    }
-    if (!add) {
-        return NULL;
-    }
-    if (!ARRAY_APPEND(&loader->lines, ((subject_line){identity, .next_namesake = *first}))) {
-        return exhausted(loader);
-    }
-    *first = loader->lines.count;
-    return &loader->lines.items[*first - 1];
 }
 
 static metric_series pattern_of(series_loader *loader, const subject_line *line,
@@ -85,6 +54,7 @@ static metric_series pattern_of(series_loader *loader, const subject_line *line,
         .device_name = pool_copy(strings, line->identity.device_name),
         .size = pool_copy(strings, line->identity.size),
         .counting = pool_copy(strings, line->identity.subject->counting),
+        .of_benchmark = line->identity.subject->kind == SUBJECT_BENCHMARK,
         .ranks = line->identity.subject->ranks,
     };
     for (size_t i = 0; pattern.params.items && i < result->params.count; i++) {
@@ -117,7 +87,7 @@ static result_track *find_track(series_loader *loader, const subject_line *line,
     const char *name = renamed ? text_string(&loader->name) : result->name;
     text *key = &loader->key;
     text_clear(key);
-    text_format(key, "%td %d %s", line - loader->lines.items, result->rank, name);
+    text_format(key, "%td %d %s", line - loader->lines.lines.items, result->rank, name);
     for (size_t i = 0; i < result->params.count; i++) {
         text_format(key, "%c%s=%s", '\0', result->params.items[i].key,
                     result->params.items[i].value);
@@ -172,19 +142,19 @@ static void read_result(series_loader *loader, const subject_line *line, const r
     stop_at_new_level(loader, lookup->run, track);
     int64_t steps = series_steps_within(lookup, result);
     bool times_continue =
-        steps == track->steps && (!loader->query->like || traced == line->traced_like);
+        steps == track->steps && (!loader->query->like || traced == line->traced);
     const char *net = metric_table[METRIC_NET_LATENCY].name;
     metric_series wanted = track->pattern;
     for (size_t i = 0; i < result->metrics.count; i++) {
         const result_metric *metric = &result->metrics.items[i];
         const metric_info *known = metric_find(metric->name);
-        night_value value = {0, series_value(lookup, result, metric), result->instances};
+        night_value value = {0, series_point_of(lookup, result, metric), result->instances};
         wanted.metric = metric->name;
-        wanted.exact = known && known->exact;
+        wanted.exact = known && series_is_exact(metric);
         wanted.higher_is_better = metric->higher_is_better;
         wanted.traced = traced && !wanted.exact;
         wanted.outside_steps = wanted.exact && steps > 0 && known->combining == COMBINE_SUM;
-        if (!isfinite(value.value) || !(wanted.exact || times_continue)) {
+        if (!isfinite(value.point.value) || !(wanted.exact || times_continue)) {
             continue;
         }
         add_value(loader, track, &wanted, i, value);
@@ -199,8 +169,9 @@ static void read_result(series_loader *loader, const subject_line *line, const r
 static int by_series_and_value(const void *left, const void *right) {
     const night_value *a = left;
     const night_value *b = right;
-    return a->series != b->series ? (a->series > b->series) - (a->series < b->series)
-                                  : (a->value > b->value) - (a->value < b->value);
+    return a->series != b->series
+               ? (a->series > b->series) - (a->series < b->series)
+               : (a->point.value > b->point.value) - (a->point.value < b->point.value);
 }
 
 /* Several values of one series give that of their median instance. */
@@ -209,50 +180,34 @@ static void add_points(series_loader *loader, const run_summary *run) {
     const night_value *values = loader->values.items;
     for (size_t first = 0, end = 0; first < loader->values.count; first = end) {
         int64_t instances = 0;
+        series_point point = {run, NAN, INFINITY, -INFINITY};
         for (; end < loader->values.count && values[end].series == values[first].series; end++) {
             instances += values[end].instances;
+            point.lowest = fmin(point.lowest, values[end].point.lowest);
+            point.highest = fmax(point.highest, values[end].point.highest);
         }
         size_t middle = first;
         for (int64_t passed = values[first].instances;
              2 * passed < instances && middle + 1 < end;) {
             passed += values[++middle].instances;
         }
+        point.value = values[middle].point.value;
         metric_series *series = &loader->set->series.items[values[first].series];
         size_t count = series->points.count;
         bool repeated = count > 0 && series->points.items[count - 1].run->night == run->night;
         if (!repeated && !(count > 0 && count == loader->query->last) &&
-            !ARRAY_APPEND(&series->points, ((series_point){run, values[middle].value}))) {
+            !ARRAY_APPEND(&series->points, point)) {
             exhausted(loader);
         }
     }
     loader->values.count = 0;
 }
 
-/* Counts the night along the line, and says whether it is still wanted. */
-static bool takes_night(const series_loader *loader, subject_line *line, const run_summary *run) {
-    size_t *nights = &line->nights[run->traced];
-    *nights += *nights == 0 || line->last_night[run->traced] != run->night;
-    line->last_night[run->traced] = run->night;
-    return loader->query->last == 0 || *nights <= loader->query->last;
-}
-
-static subject_line *line_of(series_loader *loader, const run_summary *run,
-                             const run_subject *subject) {
-    subject_line *line =
-        subject ? find_line(loader, run_summary_identity(run, subject), !loader->query->like)
-                : NULL;
-    /* One suite's crash leaves the other suites' results good. A cut trace spoils all. */
-    return line && (run->complete || subject->kind == SUBJECT_SUITE) &&
-                   takes_night(loader, line, run)
-               ? line
-               : NULL;
-}
-
 static status read_run(series_loader *loader, run_store *store, const run_summary *listed,
                        failure *why) {
     bool wanted = false;
     for (size_t i = 0; i < listed->subject_count; i++) {
-        wanted |= line_of(loader, listed, &listed->subjects[i]) != NULL;
+        wanted |= lines_take(&loader->lines, listed, listed->subjects[i].name) != NULL;
     }
     if (!wanted) {
         return STATUS_OK;
@@ -260,12 +215,18 @@ static status read_run(series_loader *loader, run_store *store, const run_summar
     run_record run;
     run_lookup lookup = {0};
     status outcome = store_load_figures(store, &loader->set->runs, listed, &run, why);
+    /* Any range can serve as the step, so all nights along a line take the newest's. */
+    for (size_t i = 0; i < run.subjects.count; i++) {
+        const subject_line *line =
+            lines_take(&loader->lines, listed, run.subjects.items[i].name);
+        run.subjects.items[i].step = line ? line->identity.subject->step : NULL;
+    }
     outcome = outcome == STATUS_OK ? run_lookup_build(&run, &lookup, why) : outcome;
     const subject_line *line = NULL;
     for (size_t i = 0; outcome == STATUS_OK && i < run.results.count; i++) {
         const run_result *result = &run.results.items[i];
         if (i == 0 || !string_equal(result[-1].subject, result->subject)) {
-            line = line_of(loader, listed, run_summary_subject(listed, result->subject));
+            line = lines_take(&loader->lines, listed, result->subject);
         }
         if (line && result->state == RESULT_OK) {
             read_result(loader, line, &lookup, result, listed->traced);
@@ -277,32 +238,16 @@ static status read_run(series_loader *loader, run_store *store, const run_summar
     return outcome;
 }
 
-/* The runs of a group may differ in CPU and in being traced, so each subject's own run decides. */
-static run_summary origin_of(const run_list *list, const run_record *run, const char *subject) {
-    const run_summary *entry = run_list_find(list, run->uuid);
-    run_summary origin = run_summarize(run);
-    for (size_t i = 0; entry && !run_summary_subject(entry, subject) && i < list->runs.count; i++) {
-        const run_summary *part = &list->runs.items[i];
-        origin = part->night == entry->night && run_summary_subject(part, subject) ? *part : origin;
-    }
-    return entry && run_summary_subject(entry, subject) ? *entry : origin;
-}
-
-static status start_lines(series_loader *loader, const run_record *like, failure *why) {
+/* The run that the series must be like decides how many steps its results hold. */
+static status start_tracks(series_loader *loader, const run_record *like, failure *why) {
+    lines_start_like(&loader->lines, &loader->set->runs, like);
     run_lookup lookup;
     status outcome = run_lookup_build(like, &lookup, why);
-    for (size_t i = 0; outcome == STATUS_OK && i < like->subjects.count; i++) {
-        const run_subject *subject = &like->subjects.items[i];
-        run_summary origin = origin_of(&loader->set->runs, like, subject->name);
-        subject_line *line = find_line(loader, run_summary_identity(&origin, subject), true);
-        for (size_t at = 0; line && at < like->results.count; at++) {
-            if (string_equal(like->results.items[at].subject, subject->name)) {
-                stop_at_new_level(loader, like,
-                                  find_track(loader, line, &lookup, &like->results.items[at]));
-            }
-        }
-        if (line) {
-            line->traced_like = origin.traced;
+    for (size_t i = 0; outcome == STATUS_OK && i < like->results.count; i++) {
+        const run_subject *subject = lookup_subject(&lookup, like->results.items[i].subject);
+        size_t line = subject ? (size_t)(subject - like->subjects.items) : SIZE_MAX;
+        if (line < loader->lines.lines.count) {
+            stop_at_new_level(loader, like, find_track(loader, &loader->lines.lines.items[line], &lookup, &like->results.items[i]));
         }
     }
     run_lookup_free(&lookup);
@@ -318,7 +263,7 @@ static int newest_first(const void *left, const void *right) {
 static status read_runs(series_loader *loader, run_store *store, failure *why) {
     const series_query *query = loader->query;
     const run_list *list = &loader->set->runs;
-    TRY(query->like ? start_lines(loader, query->like, why) : STATUS_OK);
+    TRY(query->like ? start_tracks(loader, query->like, why) : STATUS_OK);
     size_t before = run_list_night(list, query->before);
     size_t except = run_list_night(list, query->except);
     ARRAY(const run_summary *) chosen = {0};
@@ -342,7 +287,7 @@ static status read_runs(series_loader *loader, run_store *store, failure *why) {
 
 status series_load(run_store *store, const series_query *query, series_set *set, failure *why) {
     *set = (series_set){0};
-    series_loader loader = {query, set, &set->runs.strings};
+    series_loader loader = {query, set, &set->runs.strings, {query->last}};
     status outcome = store_list_runs(store, NULL, &set->runs, why);
     if (outcome == STATUS_OK) {
         outcome = read_runs(&loader, store, why);
@@ -351,10 +296,9 @@ status series_load(run_store *store, const series_query *query, series_set *set,
         ARRAY_FREE(&loader.tracks.items[i].series);
     }
     ARRAY_FREE(&loader.tracks);
-    ARRAY_FREE(&loader.lines);
-    ARRAY_FREE(&loader.first_lines);
+    loader.strings->exhausted |= loader.lines.exhausted;
+    lines_free(&loader.lines);
     ARRAY_FREE(&loader.values);
-    names_free(&loader.subject_names);
     names_free(&loader.track_keys);
     text_free(&loader.name);
     text_free(&loader.key);

@@ -51,8 +51,8 @@ bool trend_is_chosen(const series_trend *trend, trend_choice choice) {
         return string_equal(choice.metric, trend->series->metric);
     }
     const metric_info *known = metric_find(trend->series->metric);
-    return choice.everything || !known || known == &metric_table[METRIC_LATENCY] ||
-           (known->exact && trend->steps.count > 0);
+    return choice.everything || !known || trend->series->of_benchmark ||
+           known == &metric_table[METRIC_LATENCY] || (known->exact && trend->steps.count > 0);
 }
 
 static int newest_first(const void *left, const void *right) {

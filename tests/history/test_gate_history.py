@@ -1,5 +1,6 @@
 """Tonight against the stored nights."""
 
+import json
 import math
 
 import pytest
@@ -198,7 +199,7 @@ def test_a_longer_trace_is_no_change_but_work_between_its_steps_is(kgate):
     judge_twice(kgate, with_gaps(7, 1), status=0)
     assert not any(series["steps"] for series in kgate.json("history")["series"])
     failed = checks(judge_twice(kgate, with_gaps(7, 2), status=1), "fail")
-    assert any("kernels outside the steps is" in check["message"] for check in failed)
+    assert any("outside" in check["message"] for check in failed)
 
 
 def test_waiting_behind_earlier_steps_is_no_slowdown(kgate):
@@ -277,3 +278,41 @@ def test_only_clear_pairs_overrule_the_nights(kgate, pairs, status):
         again = store.add_ab(Result("s/v", {}, against_baseline=pairs))
     [check] = judge(kgate, run, "--history", "--confirm", again, status=status)["checks"]
     assert ("look at the machine" in check["message"]) == (status == 0)
+
+
+def serving_mix(*kernels):
+    trace = Trace(**GPU)
+    for step, count in enumerate(kernels):
+        trace.range(f"ProfilerStep#{step}", 100 * step, 90)
+        for kernel in range(count):
+            trace.kernel("work", 100 * step + 5 * kernel + 1)
+    return trace
+
+
+@pytest.mark.parametrize(
+    ("kernels", "status"),
+    [((9, 9, 9, 2), 0), ((2, 2), 0), ((10, 2, 2, 2), 1), ((9, 3, 3, 3), 1), ((9, 9, 9, 3), 1)],
+)
+def test_counts_are_judged_shape_by_shape(kgate, kernels, status):
+    load(kgate, serving_mix(9, 2, 2, 2), "--branch", "main", times=10)
+    judge_twice(kgate, serving_mix(*kernels), status)
+
+
+@pytest.mark.parametrize(("flops", "status"), [(999, 0), (2000, 0), (500, 1)])
+def test_another_tools_rate_is_noisy_and_better_when_higher(kgate, flops, status):
+    for value in [1000] * 10 + [flops] * 2:
+        figures = {"gemm": {"flops": {"value": value}}}
+        kgate("import", "--name", "w", kgate.write("figures.json", json.dumps(figures)))
+    judge(kgate, "--history", status=status)
+
+
+def test_the_step_that_was_accepted_is_the_historys_too(kgate):
+    def batches(count):
+        trace = Trace(**GPU)
+        for batch in range(count):
+            trace.range("batch", 100 * batch, 90).kernel("work", 100 * batch + 1)
+        return trace
+
+    load(kgate, batches(3), "--branch", "main", times=10)
+    kgate("accept", "--steps", "batch")
+    judge_twice(kgate, batches(7), status=0)

@@ -160,3 +160,10 @@ def test_bad_exports(stored):
     assert "bencher" in stored.refuses("export", "--format", "xml")
     assert "store itself" in stored.refuses("export", "--out", "./kgate.db")
     assert "--all" in stored.refuses("export", "--all", "--json")
+
+
+@pytest.mark.parametrize("name", ["bencher", "github-action-benchmark"])
+def test_a_dry_runs_counts_are_exported_as_such(kgate, name):
+    with Store(kgate.db) as store:
+        store.add_run({"w": {"kernels": 3}}, source="record", device_kind="dry")
+    assert "dry_kernels" in kgate("export", "--format", name).stdout
