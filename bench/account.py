@@ -18,9 +18,11 @@ import tempfile
 import time
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from import_speed import measure
+
+LoadedTrace: TypeAlias = Any  # HTA is optional, so its types are unknown here.
 
 LEAST_SPEED_UP = 50
 # HTA rounds its percentages to two decimals.
@@ -28,7 +30,7 @@ TOLERANCE = 1e-4
 FIGURES = ("busy", "idle", "compute", "exposed")
 
 
-def figures_of_hta(trace: Any) -> dict[str, float]:
+def figures_of_hta(trace: LoadedTrace) -> dict[str, float]:
     """In microseconds, but the exposed part of communication in percent."""
     breakdown = importlib.import_module("hta.analyzers.breakdown_analysis").BreakdownAnalysis
     overlap = importlib.import_module("hta.analyzers.communication_analysis").CommunicationAnalysis
@@ -39,7 +41,7 @@ def figures_of_hta(trace: Any) -> dict[str, float]:
     return {name: float(value) for name, value in zip(FIGURES, found, strict=True)}
 
 
-def load(path: Path) -> Any:
+def load(path: Path) -> LoadedTrace:
     return importlib.import_module("hta.common.trace").Trace({0: str(path)}, str(path.parent))
 
 

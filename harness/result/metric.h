@@ -83,13 +83,13 @@ typedef enum {
 typedef struct {
     const char *name;
     const char *label;
+    const char *meaning; /* one line of Markdown, for the manual */
     metric_unit unit;
-    bool exact; /* the same work always gives the same value, so it can be gated to the digit */
     metric_accepting accepting;
     metric_combining combining;
+    bool exact; /* the same work always gives the same value, so it can be gated to the digit */
     bool higher_is_better;
     bool neutral; /* neither way is better: other metrics say whether a change is for the worse */
-    const char *meaning; /* one line of Markdown, for the manual */
 } metric_info;
 
 /* Indexed by metric_id, and ends with a zeroed entry. */

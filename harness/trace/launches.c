@@ -15,7 +15,7 @@ typedef struct {
     int64_t backlog_until_ns; /* the end of the last record of a stream that gets no more */
     size_t lost;
     size_t unseen;  /* launches without a record that a later wait would prove lost */
-    size_t waiting; /* the same, but only a wait for the whole device would */
+    size_t waiting; /* the same, but only a wait that outlasts the backlog would */
 } process_state;
 
 typedef struct {
@@ -105,9 +105,10 @@ static void follow_call(const trace_index *index, event_id id, process_state *pr
     const char *name = index_name(index, id);
     if (facts->classes & CLASS_WAIT) {
         bool whole_device = !strstr(name, "Stream") && !strstr(name, "Event");
-        process->lost += process->unseen + (whole_device ? process->waiting : 0);
+        bool drained = whole_device || index->events[id].end_ns > process->backlog_until_ns;
+        process->lost += process->unseen + (drained ? process->waiting : 0);
         process->unseen = 0;
-        process->waiting = whole_device ? 0 : process->waiting;
+        process->waiting = drained ? 0 : process->waiting;
     } else if (!(facts->classes & CLASS_LAUNCH)) {
         follow_captures(process, name);
     } else if (process->captures > 0 || facts->flags & FACT_OUTSIDE ||

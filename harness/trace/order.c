@@ -117,7 +117,7 @@ static void permute(trace_event *events, uint64_t *keys, size_t count) {
     struct {
         size_t place;
         trace_event event;
-    } aside[WALKERS];
+    } aside[WALKERS] = {{0}};
     size_t heads[WALKERS];
     size_t walking = 0;
     for (size_t next = 0; walking > 0 || next < count;) {

@@ -1,4 +1,4 @@
-"""Traces as `--trace-out` writes them, which can hold a dry run's events. Times are microseconds."""
+"""Traces as `--trace-out` writes them, with a dry run's events. Times are microseconds."""
 
 import json
 

@@ -163,6 +163,8 @@ def backlog():
         ),
         (launches(0, 0, 1).call("cudaStreamEndCapture", 15), True),
         (backlog(), True),
+        (backlog().call("cudaStreamSynchronize", 30, 5), True),
+        (backlog().call("cudaStreamSynchronize", 30, 600), False),
         (backlog().call("cudaDeviceSynchronize", 30, 600), False),
     ],
 )

@@ -66,17 +66,15 @@ const cli_command import_command = {
     .operands = "FILE...",
     .summary = "store one run from existing traces or benchmark results",
     .details =
-        "Reads traces of PyTorch's profiler, SQLite exports of Nsight Systems, profiles of\n"
-        "ONNX Runtime, what --trace-out wrote, results of vllm bench serve, and Bencher Metric\n"
-        "Format. The format and gzip are detected from the content. FILE may be - for standard\n"
-        "input. Several traces, or a folder of them, are the ranks of one job.\n"
+        "Reads traces of PyTorch, Nsight Systems, ONNX Runtime, rocprofv3 and --trace-out, and\n"
+        "results of vLLM, SGLang and other benchmark tools. Format and gzip are detected. FILE\n"
+        "may be - for standard input. Several traces, or a folder, are the ranks of one job.\n"
         "\n"
-        "A trace that is cut off or has lost events is stored as incomplete: no gate passes on "
-        "it.\n"
+        "A trace that has lost events is stored as incomplete: no gate passes on it.\n"
         "\n"
         "  kgate import --name train --skip ProfilerStep:1 trace.json.gz\n"
-        "  kgate import --name serve --fold 'decode=execute_context_0(*' traces/",
-    .options = {options, cli_tracing_options, cli_storing_options},
+        "  kgate import --name serve --fold 'request=request_*' traces/",
+    .options = {options, cli_tracing_options, cli_storing_options, cli_date_options},
     .fewest_operands = 1,
     .most_operands = CLI_ANY_NUMBER,
     .run = run_import,
