@@ -20,14 +20,12 @@ def output_of(*command: str | Path) -> dict[str, Any]:
     return dict(json.loads(done.stdout))
 
 
-def fused_ns(kgate: str, suite: str) -> float:
+def measure(kgate: str, suite: str | Path, variant: str, *words: str) -> dict[str, Any]:
+    """The variant's result, with its run's environment."""
     with tempfile.TemporaryDirectory() as folder:
-        case = ("--device", "cpu", "--size", "full", "--variant", "fused")
+        case = ("--device", "cpu", "--size", "full", "--variant", variant, *words)
         run = output_of(kgate, "run", suite, *case, "--db", Path(folder) / "bench.db", "--json")
-    (fused,) = [entry for entry in run["results"] if entry["name"] == f"{suite}/fused"]
-    if fused["state"] != "ok":
-        sys.exit(f"bench-peers: {suite}: {fused['message']}")
-    return float(fused["metrics"]["latency_ns"])
+    return {**run["results"][0], "environment": run["environment"]}
 
 
 def main() -> None:
@@ -36,12 +34,13 @@ def main() -> None:
     parser.add_argument("--python", required=True, help="a Python that has torch")
     options = parser.parse_args()
     for suite, target in TARGET_RATIOS.items():
-        peer = output_of(options.python, "-B", SUITES / suite / "peer.py", "--size=full", "--time")
-        (theirs,) = [t["latency_ns"] for t in peer["timings"] if t["variant"] == "optimized"]
-        ours = fused_ns(options.kgate, suite)
+        peer_file = SUITES / suite / "peer.py"
+        peer = measure(options.kgate, peer_file, "optimized", "--python", options.python)
+        theirs = peer["metrics"]["latency_ns"]
+        ours = measure(options.kgate, suite, "fused")["metrics"]["latency_ns"]
         print(
             f"{suite}: fused {ours / 1e6:.1f} ms, optimized PyTorch {theirs / 1e6:.1f} ms "
-            f"({peer['torch']}, {peer['threads']} threads): {theirs / ours:.1f}x, "
+            f"({peer['environment']['torch_version']}): {theirs / ours:.1f}x, "
             f"{'meets' if theirs / ours >= target else 'misses'} the target of {target}x",
             flush=True,
         )

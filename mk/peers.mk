@@ -1,7 +1,7 @@
-# Each suite's peer.py is its pair in plain PyTorch. These targets need a Python that has torch, so
+# Each suite's peer.py is its pair in its own framework. These targets need a Python that has torch, so
 # neither is part of `make test` or `make bench` unless PEER_PYTHON names one.
 
-PEER_ENVIRONMENT = KGATE_PEER_PYTHON=$(or $(PEER_PYTHON),python3)
+PEER_ENVIRONMENT = KGATE_PEER_PYTHON=$(or $(PEER_PYTHON),python3) PYTHONPATH=$(abspath $(PYTHON_FOLDER)):$$PYTHONPATH
 
 .PHONY: test-peers bench-peers lint-peers
 test-peers: $(PRODUCTS)
@@ -20,5 +20,5 @@ override TYPED_FILES = $(filter-out tests/% $(PEER_FILES),$(PYTHON_FILES))
 lint-python: lint-peers
 lint-peers:
 	$(Q)for peer in $(PEER_FILES); do \
-		MYPYPATH=suites mypy --cache-dir $(BUILD)/mypy-peers $$peer || exit 1; \
+		MYPYPATH=suites:harness/python mypy --cache-dir $(BUILD)/mypy-peers $$peer || exit 1; \
 	done

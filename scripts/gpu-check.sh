@@ -64,7 +64,7 @@ name=kgate-gpu-check-$(date -u +%Y%m%dT%H%M%SZ)
 work=$(mktemp -d) || exit 3
 trap 'rm -rf "$work"' EXIT
 results=$work/$name
-mkdir -p "$results/cupti" "$results/peers" && cp -R "$bundle/baselines" "$work" && cd "$work" || exit 3
+mkdir -p "$results/cupti" && cp -R "$bundle/baselines" "$work" && cd "$work" || exit 3
 export KGATE_DB="$results/kgate.db" PYTHON="$python" PYTHONDONTWRITEBYTECODE=1
 commit=$(cat "$bundle/commit")
 started=$(date +%s)
@@ -213,24 +213,12 @@ run_sanitizer() {
     done
 }
 
-# A peer that cannot run on this host exits with 3, which `record` turns every failure into.
-record_peer() {
-    attempt "record the $1 peer" "$kgate" record --name "$1-peer" -- \
-        "$python" "$bundle/suites/$1/peer.py" --device cuda --size "$size"
-    if [ "$code" -eq 124 ] || grep -q 'the program exited with status 3' "$work/output"; then
-        conclude skipped "$title"
-    else
-        judge
-    fi
-}
-
-# time_peer SUITE NAME OPTION...: never under `record`, which would slow it down.
-time_peer() {
+# run_peer SUITE NAME OPTION...
+run_peer() {
     peer=$1 mode=$2
     shift 2
-    extra_step "time the $peer peer, $mode" "$python" "$bundle/suites/$peer/peer.py" \
-        --device "$device" --size "$size" --time "$@"
-    [ "$code" -ne 0 ] || grep '^{' "$work/output" >"$results/peers/$peer-$mode.json"
+    extra_step "run the $peer peer, $mode" "$kgate" run "$bundle/suites/$peer/peer.py" \
+        --python "$python" --device "$device" --size "$size" --label "$peer-peer-$mode" "$@"
 }
 
 run_pytorch() {
@@ -246,18 +234,14 @@ sys.exit(sys.argv[1] == "cuda" and not torch.cuda.is_available())' "$device"
     if [ "$device" = cuda ]; then
         phase 100 4
         extra_step 'probes of PyTorch' "$probes" P12 P13
-        phase 100 "$suite_count"
-        for suite in $peers; do
-            record_peer "$suite"
-        done
     fi
     phase 100 "$suite_count"
     for suite in $peers; do
-        time_peer "$suite" eager
+        run_peer "$suite" eager
     done
     for suite in $peers; do
         phase 100 1
-        time_peer "$suite" compiled --compile
+        [ "$suite" = position-ids ] || run_peer "$suite" compiled --set compiled=true
     done
 }
 

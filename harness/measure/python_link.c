@@ -46,8 +46,6 @@ status python_command_make(const python_file *file, int gpu, const char *request
     }
     /* Sets of strings keep one order in every pass. */
     *word++ = "PYTHONHASHSEED=0";
-    /* No time is taken from the traced pass, so it can afford to see operators. */
-    *word++ = "KGATE_OPERATORS=1";
     *word++ = file->interpreter;
     *word++ = "-c";
     *word++ = PYTHON_START;

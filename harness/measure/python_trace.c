@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "base/clock.h"
-#include "collect/recording.h"
+#include "dry/recording.h"
 
 enum { GRACE_S = 10 };
 
@@ -44,7 +44,7 @@ static void read_replies(const char *path, const failure *crash, case_report *re
     }
 }
 
-static status record_in(const char *folder, const pass_request *pass, const dry_gpu *dry,
+static status record_in(const char *folder, const pass_request *pass, const dry_settings *dry,
                         const worker_watch *watch, recording *made, failure *why) {
     file_path requests;
     file_path replies;
@@ -59,14 +59,16 @@ static status record_in(const char *folder, const pass_request *pass, const dry_
                             requests.string, replies.string, &command, why);
     recording_request request = {
         .program = {command.words, .output_to_errors = true},
-        .depth = INJECT_EVERYTHING,
+        .depth = pass->device.cuda ? INJECT_EVERYTHING : INJECT_RANGES,
+        .operators = true,
+        .needs_gpu = pass->device.cuda,
         .grace_ns = supervisor_ns(GRACE_S),
         .deadline_ns = clock_now_ns() + supervisor_ns(watch->timeout_s * steps),
     };
     if (outcome == STATUS_OK) {
         supervisor parent;
         supervisor_begin(&parent);
-        outcome = recording_make(&parent, &request, made, why);
+        outcome = dry_recording_make(&parent, &request, dry, made, why);
         supervisor_end(&parent, true);
     }
     pool_free(&command.strings);
@@ -76,7 +78,7 @@ static status record_in(const char *folder, const pass_request *pass, const dry_
     return STATUS_OK;
 }
 
-status python_trace(const pass_request *pass, const dry_gpu *dry, const worker_watch *watch,
+status python_trace(const pass_request *pass, const dry_settings *dry, const worker_watch *watch,
                     event_trace *trace, failure *why) {
     file_path folder;
     TRY(folder_create_temporary(&folder, why));

@@ -2,13 +2,13 @@
 #ifndef KGATE_MEASURE_PYTHON_TRACE_H
 #define KGATE_MEASURE_PYTHON_TRACE_H
 
-#include "dry/gpus.h"
+#include "dry/settings.h"
 #include "measure/python_suite.h"
 
 /* Traces one warmed-up iteration of each included variant, in a range named SUITE/VARIANT, and
  * marks those that fail. `dry` is optional, and outranks the pass's device. The caller frees
  * `trace`. */
-status python_trace(const pass_request *pass, const dry_gpu *dry, const worker_watch *watch,
+status python_trace(const pass_request *pass, const dry_settings *dry, const worker_watch *watch,
                     event_trace *trace, failure *why);
 
 #endif

@@ -3,13 +3,13 @@
 #define KGATE_MEASURE_RUNNER_H
 
 #include "count/count.h"
-#include "dry/gpus.h"
+#include "dry/settings.h"
 #include "measure/survey.h"
 
 /* It owns nothing. */
 typedef struct {
     surveyed_device device;
-    const dry_gpu *dry; /* in a dry run; `device` is then the CPU, with this GPU's name */
+    dry_settings dry; /* has a GPU only in a dry run; `device` is then the CPU, with this GPU's name */
     worker_watch watch;
     const char *size;
     string_array variants; /* empty for all */

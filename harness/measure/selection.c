@@ -132,11 +132,8 @@ static status choose_dry_gpu(const suite_request *request, const char *typed, su
     if (!request->may_be_dry) {
         return FAIL(why, STATUS_BAD_INPUT, "a dry run has no outputs or times; use cpu or cuda");
     }
-    runner->dry = typed[strlen("dry")] ? dry_gpu_find(typed + strlen("dry:")) : dry_gpus;
-    if (!runner->dry) {
-        return FAIL(why, STATUS_BAD_INPUT, "unknown GPU");
-    }
-    snprintf(runner->device.name, sizeof runner->device.name, "%s", runner->dry->name);
+    TRY(dry_settings_read(typed, 1, NULL, &runner->dry, why));
+    snprintf(runner->device.name, sizeof runner->device.name, "%s", runner->dry.gpu->name);
     return STATUS_OK;
 }
 
@@ -144,7 +141,7 @@ static status choose_dry_gpu(const suite_request *request, const char *typed, su
 static status choose_device(const suite_request *request, suite_runner *runner, failure *why) {
     const char *typed = request->device ? request->device : "auto";
     worker_watch watch = patient(request);
-    if (string_equal(typed, "dry") || string_starts_with(typed, "dry:")) {
+    if (dry_is_meant(typed)) {
         return choose_dry_gpu(request, typed, runner, why);
     }
     int64_t index = 0;
@@ -183,7 +180,7 @@ status selection_begin(const suite_request *request, suite_selection *chosen, fa
     TRY(device_first ? choose_device(request, runner, why) : STATUS_OK);
     TRY(choose_suites(request, chosen, why));
     TRY(device_first ? STATUS_OK : choose_device(request, runner, why));
-    bool like_gpu = runner->device.choice.cuda || runner->dry;
+    bool like_gpu = runner->device.choice.cuda || runner->dry.gpu;
     chosen->request.full = size ? string_equal(size, "full") : request->full_on_gpu && like_gpu;
     runner->size = chosen->request.full ? "full" : "smoke";
     return STATUS_OK;

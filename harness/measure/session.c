@@ -45,7 +45,7 @@ static void keep_own_shard(run_record *run, suite_array *suites) {
 status session_plan(suite_selection *chosen, int rounds, double budget_s, run_record *run,
                     failure *why) {
     suite_runner *runner = &chosen->runner;
-    if (runner->dry && (rounds > 0 || budget_s > 0)) {
+    if (runner->dry.gpu && (rounds > 0 || budget_s > 0)) {
         return FAIL(
             why, STATUS_BAD_INPUT,
             "a dry run times nothing; for --rounds and --max-time use --device cpu or cuda");
@@ -53,7 +53,7 @@ status session_plan(suite_selection *chosen, int rounds, double budget_s, run_re
     size_t comparisons = 0;
     TRY(count_comparisons(chosen, &comparisons, why));
     double default_s = chosen->request.full ? FULL_BUDGET_S : SMOKE_BUDGET_S;
-    runner->timing = (timing_plan){runner->dry ? 0 : rounds, budget_s > 0 ? budget_s : default_s,
+    runner->timing = (timing_plan){runner->dry.gpu ? 0 : rounds, budget_s > 0 ? budget_s : default_s,
                                    paired_look_alpha(comparisons)};
     if (run->shard_count > 0) {
         keep_own_shard(run, &chosen->suites);
@@ -100,7 +100,7 @@ static bool measure_ceilings(const suite_selection *chosen, device_ceilings *cei
 static case_spec case_to_check(const suite_runner *runner, const case_spec *spec, text *note) {
     case_spec checked = *spec;
     const python_suite *python = python_suite_of(spec->suite);
-    if (!runner->dry || !python) {
+    if (!runner->dry.gpu || !python) {
         return checked;
     }
     text_append(note, "counted in a dry run; outputs checked on the CPU");

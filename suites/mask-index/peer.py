@@ -11,14 +11,18 @@ import torch
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import peers
 
-SIZES: dict[str, dict[str, str | int]] = {
+SIZES: peers.Sizes = {
     "smoke": {
         **{"layers": 6, "groups": 3, "k_heads": 2, "v_heads": 4, "k_dim": 8, "v_dim": 8},
-        **{"seq_lens": "3,70,1,3,20,2", "seq_counts": "2,1,1,1,1,1", "is_spec": "1,0,0,1,0,1"},
+        **{
+            "seq_lens": [3, 70, 1, 3, 20, 2],
+            "seq_counts": [2, 1, 1, 1, 1, 1],
+            "is_spec": [1, 0, 0, 1, 0, 1],
+        },
     },
     "full": {
         **{"layers": 36, "groups": 3, "k_heads": 4, "v_heads": 8, "k_dim": 128, "v_dim": 128},
-        **{"seq_lens": "3,1024,256", "seq_counts": "256,7,1", "is_spec": "1,0,0"},
+        **{"seq_lens": [3, 1024, 256], "seq_counts": [256, 7, 1], "is_spec": [1, 0, 0]},
     },
 }
 SPECULATIVE_FACTOR, PLAIN_FACTOR = 0.5, -0.25
@@ -101,6 +105,7 @@ class Model:
         self.rows, self.speculative = int(lengths.sum()), int(self.flags.sum())
         offsets = torch.cat([lengths.new_zeros(1), lengths.cumsum(0)])
         self.offsets = offsets.to(inputs.device, torch.int32)
+        self.from_file = inputs.file is not None
         self.groups = inputs.integer("groups")
         self.k_heads, self.k_dim = inputs.integer("k_heads"), inputs.integer("k_dim")
         self.v_heads, self.v_dim = inputs.integer("v_heads"), inputs.integer("v_dim")
@@ -192,8 +197,9 @@ class Model:
         for number, batch in enumerate(zip(self.qkv, self.g, self.beta, strict=True)):
             self.layer(list(batch), groups[number % self.groups], chunks, y[number])
         order = {} if groups[0].order is None else {"order": groups[0].order}
-        misses = torch.tensor(chunks.table.misses)
-        return {"y": y, "table_misses": misses, **order, **chunks.outputs}
+        # The variants differ in their misses, so only a tensor file can check those.
+        misses = {"table_misses": torch.tensor(chunks.table.misses)} if self.from_file else {}
+        return {"y": y, **misses, **order, **chunks.outputs}
 
 
 def build(inputs: peers.Inputs) -> dict[str, peers.Variant]:
@@ -201,5 +207,4 @@ def build(inputs: peers.Inputs) -> dict[str, peers.Variant]:
     return {"baseline": lambda: model.step(False, 4), "optimized": lambda: model.step(True, 8)}
 
 
-if __name__ == "__main__":
-    peers.main(peers.Peer("mask-index", SIZES, build, counts=["table_misses"]))
+suite = peers.torch_suite("mask-index", SIZES, build, tolerance=0, cpu_check={"layers": 6})

@@ -8,7 +8,7 @@ import torch
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import peers
 
-PATCH: dict[str, str | int] = {"in_channels": 3, "temporal_patch": 2, "patch": 16}
+PATCH: dict[str, object] = {"in_channels": 3, "temporal_patch": 2, "patch": 16}
 SIZES = {
     "smoke": {**PATCH, "patches": 16, "embed_dim": 64},
     "full": {**PATCH, "patches": 256, "embed_dim": 1152},
@@ -42,5 +42,5 @@ def build(inputs: peers.Inputs) -> dict[str, peers.Variant]:
     return {"baseline": baseline, "optimized": optimized}
 
 
-if __name__ == "__main__":
-    peers.main(peers.Peer("patch-embed", SIZES, build, tolerances={"y": 3e-3}))
+# Each variant may be 3e-3 from the truth.
+suite = peers.torch_suite("patch-embed", SIZES, build, tolerance=6e-3)

@@ -8,15 +8,15 @@ import torch
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import peers
 
-SIZES: dict[str, dict[str, str | int]] = {
+SIZES: peers.Sizes = {
     "smoke": {
         "grid_side": 8,
         "hidden": 32,
         "merge": 2,
         "images": 3,
-        "shapes": "1,8,6,1,8,6,2,4,10",
+        "shapes": [1, 8, 6, 1, 8, 6, 2, 4, 10],
     },
-    "full": {"grid_side": 48, "hidden": 1152, "merge": 2, "images": 5, "shapes": "1,64,48"},
+    "full": {"grid_side": 48, "hidden": 1152, "merge": 2, "images": 5, "shapes": [1, 64, 48]},
 }
 
 
@@ -85,5 +85,5 @@ def build(inputs: peers.Inputs) -> dict[str, peers.Variant]:
     }
 
 
-if __name__ == "__main__":
-    peers.main(peers.Peer("pos-embed", SIZES, build, tolerances={"embed": 5e-3}))
+# Each variant may be 5e-3 from the truth.
+suite = peers.torch_suite("pos-embed", SIZES, build, tolerance=1e-2)

@@ -1,27 +1,24 @@
 """The position-ids pair as ONNX graphs, run by ONNX Runtime. See README.md beside this file.
 
-PyTorch only holds the tensors, so that the checks and the timing are those of the other peers.
+PyTorch only holds the tensors. It is imported first, so that ONNX Runtime finds NVIDIA's libraries.
 """
 
-import json
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-try:
-    import numpy
-    import onnx
-    import onnxruntime
-    import peers
-    import torch
-except ImportError as missing:
-    print(f"peer: position-ids needs onnx, onnxruntime and torch: {missing}", file=sys.stderr)
-    sys.exit(3)
+import peers
+import torch
 
-SIZES: dict[str, dict[str, str | int]] = {
+# isort: split
+import kgate
+import numpy
+import onnx
+import onnxruntime
+
+SIZES: peers.Sizes = {
     "smoke": {
         "layers": 6,
         "batch": 2,
@@ -30,8 +27,8 @@ SIZES: dict[str, dict[str, str | int]] = {
         "kv_heads": 2,
         "head_dim": 32,
         "rotary_dim": 16,
-        "sections": "3,3,2",
-        "theta": "1e4",
+        "sections": [3, 3, 2],
+        "theta": 1e4,
         "max_pos": 128,
     },
     "full": {
@@ -42,8 +39,8 @@ SIZES: dict[str, dict[str, str | int]] = {
         "kv_heads": 2,
         "head_dim": 256,
         "rotary_dim": 64,
-        "sections": "11,11,10",
-        "theta": "1e7",
+        "sections": [11, 11, 10],
+        "theta": 1e7,
         "max_pos": 4096,
     },
 }
@@ -70,8 +67,9 @@ class Case:
         self.sections = inputs.integers("sections")
         rotary_dim, max_pos = inputs.integer("rotary_dim"), inputs.integer("max_pos")
         if len(self.sections) != 3 or rotary_dim % 2 or rotary_dim > self.head_dim:
-            message = "sections takes three numbers, and rotary_dim an even one up to head_dim"
-            peers.stop(peers.BAD_INPUT, message)
+            raise ValueError(
+                "sections takes three numbers, and rotary_dim an even one up to head_dim"
+            )
         self.half = rotary_dim // 2
         self.projections = {
             name: inputs.tensor(
@@ -79,13 +77,10 @@ class Case:
             )
             for name, heads in self.heads.items()
         }
-        drawn = inputs.tensor("position_ids", (3, *self.tokens), torch.float64, (0, max_pos))
-        self.positions = drawn.long().cpu()
-        if ((self.positions < 0) | (self.positions >= max_pos)).any():
-            peers.stop(peers.BAD_INPUT, f"in.position_ids must lie between 0 and {max_pos - 1}")
+        on_host = peers.Inputs(torch.device("cpu"), inputs.params, inputs.file)
+        drawn = on_host.tensor("position_ids", (3, *self.tokens), torch.float64, (0, max_pos))
+        self.positions = drawn.long()
         self.tables = self.read_tables(inputs, max_pos)
-        # ONNX Runtime has a stream of its own, which does not wait for PyTorch's.
-        peers.wait(self.device)
 
     def read_tables(self, inputs: peers.Inputs, max_pos: int) -> peers.Outputs:
         if self.from_file:
@@ -191,16 +186,14 @@ class Graph:
         return bytes(model.SerializeToString())
 
 
-def open_session(model: bytes, device: torch.device, profile_prefix: Path | None) -> Any:  # noqa: ANN401
+def open_session(model: bytes, device: torch.device) -> Any:  # noqa: ANN401
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = torch.get_num_threads()
     # A pool that spins after its run would take the cores from the other variant's.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    if profile_prefix:
-        options.enable_profiling, options.profile_file_prefix = True, str(profile_prefix)
     provider = PROVIDERS[device.type]
     if provider not in onnxruntime.get_available_providers():
-        peers.stop(peers.UNAVAILABLE, f"this ONNX Runtime has no {provider}")
+        raise RuntimeError(f"this ONNX Runtime has no {provider}; install onnxruntime-gpu")
     # Some versions merge the three axes' Gathers, in both variants. Unmerged, the node counts are
     # the suite's on every version.
     session = onnxruntime.InferenceSession(
@@ -208,7 +201,7 @@ def open_session(model: bytes, device: torch.device, profile_prefix: Path | None
     )
     # A provider that fails to load is replaced by the CPU's, with only a warning.
     if provider not in session.get_providers():
-        peers.stop(peers.UNAVAILABLE, f"ONNX Runtime could not start its {provider}")
+        raise RuntimeError(f"ONNX Runtime could not start its {provider}")
     session.disable_fallback()
     return session
 
@@ -216,7 +209,7 @@ def open_session(model: bytes, device: torch.device, profile_prefix: Path | None
 class Variant:
     """One graph's session, bound to tensors that stay where they are."""
 
-    def __init__(self, case: Case, name: str, profile_prefix: Path | None = None) -> None:
+    def __init__(self, case: Case, name: str) -> None:
         self.outputs = {key: torch.zeros_like(x) for key, x in case.projections.items()}
         graph, fed, fetched = Graph(case), {"position_ids": case.positions}, {}
         for layer in range(case.layers):
@@ -231,8 +224,10 @@ class Variant:
             for key in case.tables:
                 self.outputs[key] = torch.zeros((*case.tokens, case.half))
                 fetched[key] = self.outputs[key].view(-1, case.half)
-        peers.wait(case.device)
-        self.session = open_session(graph.serialized(fed, fetched), case.device, profile_prefix)
+        if case.device.type == "cuda":
+            # ONNX Runtime has a stream of its own, which does not wait for PyTorch's.
+            torch.cuda.synchronize()
+        self.session = open_session(graph.serialized(fed, fetched), case.device)
         self.binding, self.fed = self.session.io_binding(), fed
         self.bind(self.binding.bind_input, fed)
         self.bind(self.binding.bind_output, fetched)
@@ -255,43 +250,7 @@ def build(inputs: peers.Inputs) -> dict[str, peers.Variant]:
     return {name: Variant(case, name) for name in VARIANTS}
 
 
-def write_profile(case: Case, path: Path) -> None:
-    """Both sessions' profiles, one after the other, with each `model_run` named as its variant."""
-    merged: list[peers.Record] = []
-    with tempfile.TemporaryDirectory() as folder:
-        for name in VARIANTS:
-            variant = Variant(case, name, Path(folder) / name)
-            for _ in range(peers.TRACED_ITERATIONS):
-                variant()
-            start_us = 1 + max((event["ts"] + event["dur"] for event in merged), default=0)
-            for event in json.loads(Path(variant.session.end_profiling()).read_text()):
-                event["ts"] += start_us
-                if event["cat"] == "Session":
-                    event["name"] = f"{name}/{event['name']}".removesuffix("/model_run")
-                merged.append(event)
-    path.write_text(json.dumps(merged))
-
-
-def main() -> None:
-    peer = peers.Peer("position-ids", SIZES, build)
-    options = peers.parse_options(peer)
-    if options.golden:
-        # Without a file the variants are compared with each other, and must be identical.
-        peer.tolerances = {"q": 5e-4, "k": 5e-4}
-    trace_out, wants_compiled = options.trace_out, options.compile
-    options.trace_out, options.compile = None, False
-    report = peers.measure(peer, options)
-    report["onnxruntime"] = onnxruntime.__version__
-    if report["passed"] and trace_out:
-        write_profile(Case(peers.read_inputs(peer, options)), trace_out)
-    if report["passed"] and wants_compiled:
-        note = {"error": "torch.compile does not apply to an ONNX graph"}
-        report["compiled"] = dict.fromkeys(VARIANTS, note)
-    print(json.dumps(report))
-    for entry in report["checks"]:
-        if not entry["passed"]:
-            peers.stop(peers.WRONG, "{variant}'s {output} differs from {against}".format(**entry))
-
-
-if __name__ == "__main__":
-    main()
+@kgate.suite(name="onnx-position-ids", peer_of="position-ids", sizes=SIZES, tolerance=0)
+def position_ids(device: str, **params: object) -> dict[str, peers.Variant]:
+    """position-ids in ONNX Runtime"""
+    return build(peers.Inputs(torch.device(device), params))

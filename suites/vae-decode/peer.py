@@ -11,12 +11,12 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import peers
 from vae import peer_blocks
 
-SHAPE: dict[str, str | int] = {
+SHAPE: dict[str, object] = {
     "batch": 1,
     "out_channels": 4,
-    "dim_mult": "1,2,4,8,8",
+    "dim_mult": [1, 2, 4, 8, 8],
     "res_blocks": 3,
-    "time_factors": "2,2,2,1",
+    "time_factors": [2, 2, 2, 1],
 }
 SIZES = {
     "smoke": {**SHAPE, "latent_h": 2, "latent_w": 3, "z_dim": 8, "base_dim": 8},
@@ -50,5 +50,10 @@ def decode(model: peer_blocks.Baseline, z: Tensor) -> Tensor:
     return model.conv("conv_out", model.act("norm_out", x), channels, variance=0.5).clamp(-1, 1)
 
 
-if __name__ == "__main__":
-    peer_blocks.main("vae-decode", SIZES, read_latent, decode, "image", 8e-2)
+def build(inputs: peers.Inputs) -> dict[str, peers.Variant]:
+    return peer_blocks.variants(inputs, read_latent, decode, "image")
+
+
+suite = peers.torch_suite(
+    "vae-decode", SIZES, build, tolerance=8e-2, cpu_check={"latent_h": 2, "latent_w": 3}
+)

@@ -11,12 +11,12 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import peers
 from vae import peer_blocks
 
-SHAPE: dict[str, str | int] = {
+SHAPE: dict[str, object] = {
     "batch": 1,
     "in_channels": 4,
-    "dim_mult": "1,2,4,8,8",
+    "dim_mult": [1, 2, 4, 8, 8],
     "res_blocks": 2,
-    "time_factors": "1,2,2,2",
+    "time_factors": [1, 2, 2, 2],
 }
 SIZES = {
     "smoke": {**SHAPE, "image_h": 32, "image_w": 48, "z_dim": 8, "base_dim": 8},
@@ -55,5 +55,10 @@ def encode(model: peer_blocks.Baseline, image: Tensor) -> Tensor:
     return model.conv("quant", x, moments, 1)
 
 
-if __name__ == "__main__":
-    peer_blocks.main("vae-encode", SIZES, read_image, encode, "moments", 6e-2)
+def build(inputs: peers.Inputs) -> dict[str, peers.Variant]:
+    return peer_blocks.variants(inputs, read_image, encode, "moments")
+
+
+suite = peers.torch_suite(
+    "vae-encode", SIZES, build, tolerance=6e-2, cpu_check={"image_h": 32, "image_w": 48}
+)

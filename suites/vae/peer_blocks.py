@@ -1,14 +1,12 @@
 """The blocks that the peers of vae-decode and vae-encode share, in plain PyTorch."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import peers
 import torch
 from torch import Tensor
 from torch.nn import functional
-
-FP32_TOLERANCE = 2e-5
 
 
 class Baseline:
@@ -110,31 +108,20 @@ class Optimized(Baseline):
         return functional.silu(pixels.permute(0, 3, 1, 2))
 
 
-def main(
-    suite: str,
-    sizes: Mapping[str, Mapping[str, str | int]],
+def variants(
+    inputs: peers.Inputs,
     read_input: Callable[[peers.Inputs, torch.dtype], Tensor],
     forward: Callable[[Baseline, Tensor], Tensor],
     output: str,
-    bf16_tolerance: float,
-) -> None:
+) -> dict[str, peers.Variant]:
     """A tensor file is checked in FP32, stages included. Made-up inputs run in BF16."""
-    # The two variants are allowed twice this from each other.
-    tolerances = {output: bf16_tolerance / 2}
+    dtype = torch.bfloat16 if inputs.file is None else torch.float32
+    x = read_input(inputs, dtype)
 
-    def build(inputs: peers.Inputs) -> dict[str, peers.Variant]:
-        dtype = torch.bfloat16 if inputs.file is None else torch.float32
-        if inputs.file is not None:
-            outputs = [name.removeprefix("out.") for name in inputs.file if name.startswith("out.")]
-            tolerances.update(dict.fromkeys(outputs, FP32_TOLERANCE))
-        x = read_input(inputs, dtype)
+    def variant(model: Baseline) -> peers.Variant:
+        return lambda: {output: forward(model, model.arranged(x)), **(model.stages or {})}
 
-        def variant(model: Baseline) -> peers.Variant:
-            return lambda: {output: forward(model, model.arranged(x)), **(model.stages or {})}
-
-        return {
-            "baseline": variant(Baseline(inputs, dtype)),
-            "optimized": variant(Optimized(inputs, dtype)),
-        }
-
-    peers.main(peers.Peer(suite, sizes, build, tolerances))
+    return {
+        "baseline": variant(Baseline(inputs, dtype)),
+        "optimized": variant(Optimized(inputs, dtype)),
+    }

@@ -78,7 +78,7 @@ def test_on_a_gpu_it_goes_on_after_failures(check, bundle, tmp_path):
     fakes = {
         bundle / "bin" / "kgate-probes": "echo '  FAIL  planted'; exit 1",
         tmp_path / "tools" / "compute-sanitizer": "echo '========= Invalid read'; exit 99",
-        tmp_path / "tools" / "python": "case $* in *--compile) exit 3 ;; *--time) echo {} ;; esac",
+        tmp_path / "tools" / "python": "exit 0",
     }
     for path, body in fakes.items():
         check.write(path, f"#!/bin/sh\n{body}\n").chmod(0o755)
@@ -94,9 +94,8 @@ def test_on_a_gpu_it_goes_on_after_failures(check, bundle, tmp_path):
         "probes of PyTorch",
     ]
     assert "passed       run pos-embed" in said
-    assert "passed       record the pos-embed peer" in said
-    assert "skipped      time the pos-embed peer, compiled" in said
-    assert {"cupti/pos-embed/00.cupti", "peers/pos-embed-eager.json"} <= set(unpack(tmp_path))
+    assert "skipped      run the pos-embed peer, compiled" in said
+    assert "cupti/pos-embed/00.cupti" in unpack(tmp_path)
 
 
 def test_a_step_that_hangs_is_stopped(check, bundle, tmp_path):

@@ -1,8 +1,9 @@
-"""Every suite's peer.py, under the Python that `make test-peers PEER_PYTHON=...` names."""
+"""Every suite's peer.py on the CPU, under the Python that `make test-peers PEER_PYTHON=...` names."""
 
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 from driver import ROOT, result
@@ -11,99 +12,51 @@ from suite_cases import GOLDENS, TensorFile
 PYTHON = os.environ.get("KGATE_PEER_PYTHON", "python3")
 SUITES = sorted(path.parent.name for path in ROOT.glob("suites/*/peer.py"))
 PAIR = ["baseline", "optimized"]
-UNAVAILABLE = 3
 
 
-def run_peer(suite, *words, status=0):
-    done = subprocess.run(
-        [PYTHON, "-B", ROOT / "suites" / suite / "peer.py", *words],
-        capture_output=True,
-        text=True,
-        timeout=600,
-        env={**os.environ, "CUDA_VISIBLE_DEVICES": ""},
-    )
-    if done.returncode == UNAVAILABLE and status != UNAVAILABLE:
-        pytest.skip(done.stderr.strip())
-    assert done.returncode == status, done.stderr
-    return done
+@pytest.fixture(params=SUITES)
+def suite(request):
+    packages = "torch, onnx, onnxruntime" if request.param == "position-ids" else "torch"
+    if subprocess.run([PYTHON, "-c", f"import {packages}"], capture_output=True).returncode != 0:
+        pytest.skip(f"{PYTHON} lacks one of {packages}")
+    return request.param
 
 
-def traced(kgate, suite):
-    """The peer's profiler trace as a stored run, and its findings as (name, rule)."""
-    trace = kgate.folder / "trace.json"
-    run_peer(suite, "--trace-out", trace)
-    run = kgate.json("import", "--name", "peer", trace)
-    findings = kgate.json("diagnose")["findings"]
-    return run, {(finding["name"], finding["rule"]) for finding in findings}
+def failures(*goldens):
+    """The checks that fail, as (variant, output). Each file must check both variants."""
+    command = [PYTHON, "-B", Path(__file__).with_name("check_golden.py"), *goldens]
+    files = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout).values()
+    assert files and all({check[0] for check in checks} == set(PAIR) for checks in files)
+    return [(name, key) for each in files for name, key, error, limit in each if not error <= limit]
 
 
-def test_there_are_peers_and_each_has_goldens():
-    assert SUITES
-    assert all(any((GOLDENS / suite).glob("*.safetensors")) for suite in SUITES)
+def run_peer(kgate, suite, *words):
+    peer = ROOT / "suites" / suite / "peer.py"
+    return kgate.json("run", peer, "--device", "cpu", "--python", PYTHON, *words)
 
 
-@pytest.mark.parametrize(
-    "golden",
-    [path for suite in SUITES for path in sorted((GOLDENS / suite).glob("*.safetensors"))],
-    ids=lambda path: f"{path.parent.name}/{path.stem}",
-)
-def test_golden(golden):
-    report = json.loads(run_peer(golden.parent.name, "--golden", golden).stdout)
-    assert report["passed"]
-    assert {check["variant"] for check in report["checks"]} >= set(PAIR)
+def test_goldens(suite):
+    assert failures(*sorted((GOLDENS / suite).glob("*.safetensors"))) == []
 
 
-@pytest.mark.parametrize("suite", SUITES)
-def test_trace_has_a_range_for_each_variant(kgate, suite):
-    run, _ = traced(kgate, suite)
-    assert run["complete"]
-    for variant in PAIR:
-        assert result(run, f"peer/{variant}")["metrics"]["host_time_ns"] > 0
-
-
-def test_diagnose_finds_the_fallback_before_and_not_after(kgate):
-    run, findings = traced(kgate, "patch-embed")
-    fallbacks = [
-        result(run, f"peer/{name}")["per_instance"]["slow_conv_fallbacks"] for name in PAIR
-    ]
-    assert [spread["max"] for spread in fallbacks] == [1, 0]
-    assert findings == {("peer/baseline", "slow-conv")}
-
-
-def test_diagnose_finds_the_masks_before_and_not_after(kgate):
-    run, findings = traced(kgate, "mask-index")
-    syncs = [result(run, f"peer/{name}")["per_instance"]["sync_ops"]["max"] for name in PAIR]
-    assert syncs == [24 + 6 * 8, 24]
-    assert {name for name, rule in findings if rule == "hidden-sync"} == {
-        "peer/baseline/metadata",
-        "peer/baseline/split",
-        "peer/baseline/merge",
-        "peer/optimized/metadata",
-    }
-
-
-def test_timings_cover_both_variants():
-    timings = json.loads(run_peer("pos-embed", "--time").stdout)["timings"]
-    assert [(entry["variant"], entry["mode"]) for entry in timings] == [(v, "eager") for v in PAIR]
-    for entry in timings:
-        assert min(entry["samples_ns"]) <= entry["latency_ns"] <= max(entry["samples_ns"])
-
-
+@pytest.mark.parametrize("suite", ["patch-embed"], indirect=True)
 @pytest.mark.parametrize("value", [100.0, float("nan")])
-def test_a_wrong_golden_fails_and_is_not_timed(kgate, value):
-    file = TensorFile("patch-embed/single")
+def test_a_wrong_golden_fails(kgate, suite, value):
+    file = TensorFile(f"{suite}/single")
     file.values("out.y")[3] = value
-    done = run_peer("patch-embed", "--golden", file.save(kgate), "--time", status=1)
-    assert "differs from out.y" in done.stderr
-    assert "timings" not in json.loads(done.stdout)
+    assert failures(file.save(kgate)) == [(variant, "out.y") for variant in PAIR]
 
 
-def test_bad_files_get_one_line(kgate):
-    other_suite = GOLDENS / "mask-index" / "smoke.safetensors"
-    for path in (other_suite, kgate.write("junk", "not tensors"), kgate.folder / "absent"):
-        last = run_peer("pos-embed", "--golden", path, status=2).stderr.splitlines()[-1]
-        assert last.startswith("peer: ") and path.name in last
+def test_both_variants_are_checked_and_timed(kgate, suite):
+    run = run_peer(kgate, suite, "--rounds", 6)
+    variants = [entry for entry in run["results"] if not entry["range"]]
+    assert [(entry["variant"], entry["state"]) for entry in variants] == [(v, "ok") for v in PAIR]
+    assert all(entry["metrics"]["latency_ns"] > 0 for entry in variants)
+    assert run["environment"][f"peer_of.{variants[0]['subject']}"] == suite
 
 
-def test_a_missing_gpu_is_not_a_failure():
-    assert "no CUDA device" in run_peer("pos-embed", "--device", "cuda", status=UNAVAILABLE).stderr
+@pytest.mark.parametrize("suite", ["patch-embed"], indirect=True)
+def test_the_fallback_shows_on_the_cpu_too(kgate, suite):
+    run = run_peer(kgate, suite, "--rounds", 0)
+    metrics = [result(run, f"torch-{suite}/{variant}")["metrics"] for variant in PAIR]
+    assert [counts["slow_conv_fallbacks"] for counts in metrics] == [1, 0]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ._count import count as count
     from ._session import Error as Error
     from ._session import start as start
+    from .suites import suite as suite
 
 _HOMES = {
     "ab_steps": "._ab",
@@ -28,8 +29,9 @@ _HOMES = {
     "count": "._count",
     "Error": "._session",
     "start": "._session",
+    "suite": ".suites",
 }
-__all__ = ["Counted", "Error", "ab_steps", "count", "start"]
+__all__ = ["Counted", "Error", "ab_steps", "count", "start", "suite"]
 
 
 def __getattr__(name: str) -> object:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, overload
 
-__all__ = ["Suite", "suite"]
+__all__ = ["Suite", "Variants", "suite"]
 
 Variants = Mapping[str, Callable[[], object]]
 Build = Callable[..., Variants]
@@ -23,7 +23,7 @@ class Suite:
     cpu_check: Mapping[str, object]
     peer_of: str | None
 
-    def __call__(self, *values: Any, **named: Any) -> Variants:  # noqa: ANN401
+    def __call__(self, *values: Any, **named: Any) -> Variants:
         return self.build(*values, **named)
 
 

@@ -52,7 +52,7 @@ def seed() -> None:
         torch.manual_seed(0)
 
 
-def torch_on_gpu() -> Any:  # noqa: ANN401
+def torch_on_gpu() -> Any:
     torch = sys.modules.get("torch")
     return torch if torch and torch.cuda.is_initialized() else None
 
@@ -158,9 +158,11 @@ class Server:
         for _ in range(WARM_UP_CALLS):
             run()
             self.wait()
-        start_ns = time.monotonic_ns()
-        run()
-        spool.emit(spool.RANGE, 0, spool.encode(name), None, start_ns, time.monotonic_ns())
+        spool.library.kgate_range_push(spool.encode(name))
+        try:
+            run()
+        finally:
+            spool.library.kgate_range_pop()
         self.wait()
         return {}
 

@@ -25,7 +25,7 @@ def known_type(name: str) -> str:
     return "float32" if "float" in name else "int64"
 
 
-def from_tensor(name: str, tensor: Any) -> Output:  # noqa: ANN401
+def from_tensor(name: str, tensor: Any) -> Output:
     torch = sys.modules["torch"]
     tensor = tensor.detach().cpu().to_dense().resolve_conj().resolve_neg()
     if tensor.is_complex():
@@ -36,7 +36,7 @@ def from_tensor(name: str, tensor: Any) -> Output:  # noqa: ANN401
     return Output(name, dtype, list(tensor.shape), bytes(room.from_address(tensor.data_ptr())))
 
 
-def from_array(name: str, value: Any) -> Output:  # noqa: ANN401
+def from_array(name: str, value: Any) -> Output:
     numpy = sys.modules["numpy"]
     dense = numpy.asarray(value)
     if dense.dtype.kind == "c":
