@@ -45,7 +45,11 @@ def main() -> None:
         command = [options.kgate, "record", "--json", "--db", f"{folder}/bench.db", "--name=llama"]
         command += ["--device=dry", "--gpus", options.gpus, "--", options.python, "-m"]
         command += ["torch.distributed.run", "--standalone", "--nproc-per-node", options.gpus]
-        command += [Path(__file__).with_name("tensor_parallel_llama.py"), "--layers", options.layers]
+        command += [
+            Path(__file__).with_name("tensor_parallel_llama.py"),
+            "--layers",
+            options.layers,
+        ]
         start, peak = time.monotonic(), 0
         with subprocess.Popen(command, stdout=printed) as recording:
             while recording.poll() is None:

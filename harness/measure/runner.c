@@ -120,7 +120,8 @@ static status trace_case(const suite_runner *runner, const case_spec *spec, case
     /* The checking pass has already made the strict checks. */
     request.device.strict = false;
     if (python_suite_of(spec->suite) && any_included(report)) {
-        TRY(python_trace(&request, runner->dry.gpu ? &runner->dry : NULL, &runner->watch, trace, why));
+        TRY(python_trace(&request, runner->dry.gpu ? &runner->dry : NULL, &runner->watch, trace,
+                         why));
         return interrupt_check(why);
     }
     status outcome = STATUS_OK;

@@ -9,7 +9,8 @@
 /* It owns nothing. */
 typedef struct {
     surveyed_device device;
-    dry_settings dry; /* has a GPU only in a dry run; `device` is then the CPU, with this GPU's name */
+    dry_settings
+        dry; /* has a GPU only in a dry run; `device` is then the CPU, with this GPU's name */
     worker_watch watch;
     const char *size;
     string_array variants; /* empty for all */

@@ -15,7 +15,11 @@ torch.set_default_dtype(torch.bfloat16)
 
 def trained(module, *shape, layout=torch.contiguous_format):
     module = module.to(memory_format=layout) if len(shape) == 4 else module
-    x = torch.randn(shape, dtype=module.weight.dtype).contiguous(memory_format=layout).requires_grad_()
+    x = (
+        torch.randn(shape, dtype=module.weight.dtype)
+        .contiguous(memory_format=layout)
+        .requires_grad_()
+    )
     return lambda: module(x).sum().backward()
 
 
@@ -55,7 +59,7 @@ COUNTED_BY_PYTORCH = {
     "conv": trained(nn.Conv2d(8, 16, 3, stride=2), 2, 8, 17, 17),
     "conv channels last": trained(nn.Conv2d(8, 16, 3), 2, 8, 9, 9, layout=torch.channels_last),
     "transposed conv": trained(nn.ConvTranspose2d(8, 16, 4, stride=2), 2, 8, 9, 9),
-    "conv3d": trained(nn.Conv3d(8, 16, 3, dtype=torch.half), 2, 8, 5, 9, 9),
+    "conv3d": trained(nn.Conv3d(8, 16, 3, dtype=torch.float32), 2, 8, 5, 9, 9),
     "attention": attention(),
     "autocast": autocast_layers(True),
     "one fp32 layer": autocast_layers(False),

@@ -1,1 +1,0 @@
-NEEDS_CUDA += tests/dry/libraries/%
