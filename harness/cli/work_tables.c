@@ -109,6 +109,9 @@ status cli_print_rows(const run_record *run, const run_result *result, work_grou
     if (outcome == STATUS_OK && rows.count > 0) {
         outcome = print_row_table(run, &rows, by, most, whole_names, why);
     }
+    if (by != BY_KERNEL && rows.count > 0 && result->origins.count == 0) {
+        terminal_line(TONE_FAINT, "No operators or lines were stored for this run.");
+    }
     if (rows.count > most) {
         terminal_line(TONE_FAINT, "and %zu more: add --top %zu", rows.count - most, rows.count);
     }
@@ -131,11 +134,11 @@ status cli_print_top_kernels(const run_record *run, const run_result *result, si
     status outcome = work_rows_add(&rows, result, BY_KERNEL) ? STATUS_OK : FAIL_MEMORY(why);
     bool all = rows.count <= most;
     bool timed = sum_of(&rows, METRIC_KERNEL_TIME) > 0;
-    if (outcome == STATUS_OK && timed && most > 0) {
+    if (outcome == STATUS_OK && timed) {
         print_title(run, result, all ? "all kernels," : "top kernels", " by time");
         outcome = print_row_table(run, &rows, BY_KERNEL, most, whole_names, why);
     }
-    if (outcome == STATUS_OK && !(timed && all) && rows.count > 0 && most > 0) {
+    if (outcome == STATUS_OK && !(timed && all) && rows.count > 0) {
         ARRAY_SORT(&rows, most_launched_first);
         print_title(run, result, all ? "all kernels," : "top kernels", " by count");
         outcome = print_row_table(run, &rows, BY_KERNEL, most, whole_names, why);

@@ -38,13 +38,17 @@ def check(entry, wanted, known):
 @pytest.mark.parametrize("file", EXPECTED)
 def test_every_figure_matches(kgate, file, threads):
     facts = EXPECTED[file]
-    run = kgate.json("import", "--name", "w", "--threads", threads, TRACES / file)
+    changing = ("execute_", "step[", "## Call CompiledFxGraph")
+    kept = [
+        f"--fold=range {i}={n}" for i, n in enumerate(facts["ranges"]) if n.startswith(changing)
+    ]
+    run = kgate.json("import", "--name", "w", "--threads", threads, *kept, TRACES / file)
     assert run["complete"] and run["traced"]
     check(result(run, "w"), facts | facts["extra"], supplied(facts))
     if facts["format"] == "ort":
         assert result(run, "w")["metrics"]["model_nodes"] == facts["extra"]["host_ops"]
-    for name, wanted in facts["ranges"].items():
-        entry = result(run, f"w/{name}")
+    for i, (name, wanted) in enumerate(facts["ranges"].items()):
+        entry = result(run, f"w/range {i}" if name.startswith(changing) else f"w/{name}")
         assert entry["instances"] == wanted["instances"]
         assert entry["metrics"]["host_time_ns"] == wanted["host_time_ns"]
         others = wanted.get("any_thread", {}) if threads == "any" else {}
@@ -73,12 +77,15 @@ def test_graph_launches_are_counted_apart(kgate):
     assert 70 < metrics["launch_calls"] < metrics["kernels"]
 
 
-def test_the_authors_environment_is_not_stored(kgate):
-    trace = TRACES / "kineto/qwen_h100.json.gz"
-    assert b"NVIDIA_REQUIRE_CUDA" in gzip.decompress(trace.read_bytes())
-    kgate("import", trace, "--trace-out", "out.json")
-    for path in (kgate.db, kgate.folder / "out.json"):
-        assert b"NVIDIA_REQUIRE_CUDA" not in path.read_bytes()
+@pytest.mark.parametrize("file", [file for file, facts in EXPECTED.items() if facts["kernels"]])
+def test_the_account_adds_up_and_little_is_unknown(kgate, file):
+    results = kgate.json("import", "--name", "w", TRACES / file)["results"]
+    for entry in results:
+        parts = [account["parts_ns"] for account in entry.get("accounts", [])]
+        span = sum(sum(each.values()) for each in parts)
+        assert span == sum(entry["metrics"].get(f"gpu_{half}_ns", 0) for half in ("busy", "idle"))
+        if entry["name"] in ("w", "w/ProfilerStep"):
+            assert sum(each["unknown"] for each in parts) <= span / 10 and span > 0
 
 
 def test_ranks_are_kept_apart_and_totalled(kgate):

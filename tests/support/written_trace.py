@@ -22,7 +22,7 @@ class DryTrace:
 
     def text(self, **part):
         part = {"version": 2, "subject": "w", "device_kind": "dry", "device_name": "GPU"} | part
-        part |= {"sees": SEES_DEVICE | SEES_HOST_OPS | SEES_DRY_RUN | SEES_READS}
+        part.setdefault("sees", SEES_DEVICE | SEES_HOST_OPS | SEES_DRY_RUN | SEES_READS)
         head = [{"ph": "M", "name": "kgate_part", "args": part | {"events": len(self.events)}}]
         for tid, device in (1, -1), (2, 0):
             args = {"process": 1, "thread": tid, "device": device}

@@ -5,7 +5,14 @@ import json
 import pytest
 from chrome_trace import imported
 from driver import result
-from written_trace import CHANNELS_FIRST, COLLECTIVE, VENDOR_CALL, WIDE_INPUTS, DryTrace
+from written_trace import (
+    CHANNELS_FIRST,
+    COLLECTIVE,
+    SEES_DEVICE,
+    VENDOR_CALL,
+    WIDE_INPUTS,
+    DryTrace,
+)
 
 
 @pytest.fixture
@@ -76,3 +83,10 @@ def test_a_written_dry_run_reads_back_the_same(kgate, trace):
     assert kgate.json("show", "--by", "operator")["rows"] == rows
     assert "[[1, 3, 8, 8]]" in [row["inputs"] for row in rows]
     assert second["subjects"][0]["ranks"] == 4
+
+
+def test_a_file_of_version_1_opens_and_a_newer_one_is_refused(kgate):
+    trace = DryTrace().add("cpu_op", "aten::mm", 0, 9, copies=99).kernel("k", 1)
+    whole = result(imported(kgate, trace.text(version=1, sees=SEES_DEVICE)), "w")["metrics"]
+    assert (whole["kernels"], whole["kernel_time_ns"]) == (1, 100) and "flops" not in whole
+    assert "newer release" in kgate.refuses("import", kgate.write("3.json", trace.text(version=3)))

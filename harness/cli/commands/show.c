@@ -86,6 +86,9 @@ static status print_breakdown(const run_lookup *lookup, const run_result *result
         return cli_print_rows(run, result, request->by, top_or(request, TOP_ROWS), request->all,
                               why);
     }
+    if (request->top == 0) {
+        return STATUS_OK;
+    }
     const run_result *step = result->range ? NULL : lookup_step(lookup, result);
     TRY(cli_print_shapes(run, step ? step : result, why));
     TRY(cli_print_account(lookup, step && step->accounts.count > 0 ? step : result, request->all,
