@@ -86,6 +86,41 @@ static void append_move(const move_table *table, const metric_change *move) {
     text_append(page, " |\n");
 }
 
+const metric_change *moves_find(const result_change *change, const char *metric) {
+    for (size_t i = 0; change && i < change->metrics.count; i++) {
+        if (string_equal(change->metrics.items[i].name, metric)) {
+            return &change->metrics.items[i];
+        }
+    }
+    return NULL;
+}
+
+static bool has_same_origins(const metric_change *a, const metric_change *b) {
+    bool same = a->kind == b->kind && a->origins.count == b->origins.count;
+    for (size_t i = 0; same && i < a->origins.count; i++) {
+        same = string_equal(a->origins.items[i].op, b->origins.items[i].op) &&
+               string_equal(a->origins.items[i].source, b->origins.items[i].source);
+    }
+    return same && a->origins.count > 0;
+}
+
+/* The row of a whole would only say again what a range's says. */
+static bool a_range_explains(const move_table *table, const result_change *whole,
+                             const metric_change *move) {
+    for (size_t i = 0; !whole->after->range && i < table->changes->results.count; i++) {
+        const result_change *inner = &table->changes->results.items[i];
+        const metric_change *its =
+            inner->after && inner->after->range && inner->after->rank == whole->after->rank &&
+                    string_equal(inner->after->subject, whole->after->subject)
+                ? moves_find(inner, move->name)
+                : NULL;
+        if (its && has_same_origins(its, move)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void append_result(move_table *table, const result_change *change, change_kind kind) {
     if (!change->before || !change->after) {
         if (change->kind == kind && begin_row(table, change)) {
@@ -96,20 +131,36 @@ static void append_result(move_table *table, const result_change *change, change
     for (size_t i = 0; i < change->metrics.count; i++) {
         const metric_change *move = &change->metrics.items[i];
         const metric_info *metric = metric_find(move->name);
-        if (move->kind == kind && metric && metric->exact && begin_row(table, change)) {
+        if (move->kind == kind && metric && metric->exact &&
+            !a_range_explains(table, change, move) && begin_row(table, change)) {
             append_move(table, move);
         }
     }
 }
 
-void moves_append_markdown(const run_changes *changes, const char *folder, text *page) {
-    static const change_kind kinds[] = {CHANGE_WORSE, CHANGE_BETTER, CHANGE_OTHER};
-    move_table table = {changes, folder, page, page->length};
-    for (size_t kind = 0; kind < COUNT_OF(kinds); kind++) {
-        for (size_t i = 0; i < changes->results.count; i++) {
-            append_result(&table, &changes->results.items[i], kinds[kind]);
+/* Ranges, then wholes, then single ranks. */
+enum { PLACES = 3 };
+
+static int place_of(const run_result *result) {
+    return result->rank != NO_RANK ? 2 : result->range ? 0 : 1;
+}
+
+static void append_kind(move_table *table, change_kind kind) {
+    for (int place = 0; place < PLACES; place++) {
+        for (size_t i = 0; i < table->changes->results.count; i++) {
+            const result_change *change = &table->changes->results.items[i];
+            if (place_of(result_change_subject(change)) == place) {
+                append_result(table, change, kind);
+            }
         }
     }
+}
+
+void moves_append_markdown(const run_changes *changes, const char *folder, text *page) {
+    move_table table = {changes, folder, page, page->length};
+    append_kind(&table, CHANGE_WORSE);
+    append_kind(&table, CHANGE_BETTER);
+    append_kind(&table, CHANGE_OTHER);
     if (table.rows == 0) {
         text_append(page, changes->counted ? "No count moved.\n" : "No GPU work was counted.\n");
     } else if (table.left_out > 0) {

@@ -15,14 +15,23 @@ static void append_item(text *page, const char *label, const char *title, const 
     text_free(&line);
 }
 
-/* A count that rose is in the table already. */
-static void append_other_checks(const gate_outcome *judgement, text *page) {
+static bool is_in_table(const diff_outcome *outcome, const gate_check *check) {
+    if (check->state != CHECK_FAIL || check->result == NO_RESULT) {
+        return false;
+    }
+    const run_result *result = &outcome->after.results.items[check->result];
+    const metric_change *move =
+        moves_find(run_changes_find(&outcome->changes, result), check->metric);
+    return move && move->kind == CHANGE_WORSE;
+}
+
+static void append_other_checks(const diff_outcome *outcome, text *page) {
+    const gate_outcome *judgement = &outcome->judgement;
     static const char *const labels[] = {"Failed:", "Could not judge:", "Warning:"};
     size_t listed = 0;
     for (size_t i = 0; i < judgement->checks.count; i++) {
         const gate_check *check = &judgement->checks.items[i];
-        bool is_in_table = check->kind == CHECK_CHANGE && check->state == CHECK_FAIL;
-        if (check->state != CHECK_PASS && !check->repeats && !is_in_table &&
+        if (check->state != CHECK_PASS && !check->repeats && !is_in_table(outcome, check) &&
             listed++ < MOST_LISTED) {
             append_item(page, labels[check->state], check->result == NO_RESULT ? "" : check->title,
                         check->message);
@@ -68,7 +77,7 @@ void diff_append_comment(const diff_request *request, const diff_outcome *outcom
         text_append(page, "\n");
     }
     size_t length = page->length;
-    append_other_checks(&outcome->judgement, page);
+    append_other_checks(outcome, page);
     text_append(page, page->length > length ? "\n" : "");
     append_sides(request, outcome, page);
 }

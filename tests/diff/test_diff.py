@@ -187,5 +187,31 @@ def test_the_action_runs_it_and_annotates(kgate, project):
     with open(said["markdown"]) as file:
         page = file.read()
     assert said["verdict"] == "fail" and page in summary.read_text() and "<b>" not in page
+    assert "Failed:" not in page
     rows = [line.replace("\\|", "") for line in page.splitlines() if line.startswith("|")]
     assert len(rows) > 2 and {row.count("|") for row in rows} == {7}
+
+
+FAKE_GH = """#!/bin/sh
+case "$*" in *--paginate*) echo "$EARLIER" ;; *) printf '%s\\n' "$@" ;; esac
+"""
+
+
+@pytest.mark.parametrize(
+    ("earlier", "call"),
+    [("", "POST\nrepos/o/r/issues/7/comments"), ("9", "PATCH\nrepos/o/r/issues/comments/9")],
+)
+def test_the_action_keeps_one_comment(kgate, earlier, call):
+    kgate.write("bin/gh", FAKE_GH).chmod(0o755)
+    env = {
+        "PATH": f"{kgate.folder}/bin:/usr/bin:/bin",
+        "MARKDOWN": str(kgate.write("c.md", "@text $(stays)")),
+        "GITHUB_REPOSITORY": "o/r",
+        "PULL_REQUEST": "7",
+        "SUBJECT": 'a "command"',
+        "EARLIER": earlier,
+    }
+    said = subprocess.check_output(
+        ["bash", ROOT / "packaging/action/comment.sh"], env=env, text=True
+    )
+    assert call in said and "body=<!-- kgate diff " in said and said.endswith("\n@text $(stays)\n")

@@ -14,8 +14,9 @@ from importlib.util import module_from_spec, spec_from_file_location
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from importlib.abc import PathEntryFinder
     from types import ModuleType
+
+    from _typeshed.importlib import PathEntryFinderProtocol
 
 TREE = os.environ.get("KGATE_REDIRECT_FROM", "")
 CHECKOUT = os.environ.get("KGATE_REDIRECT_TO", "")
@@ -35,7 +36,7 @@ def redirect(path: str) -> str:
     return path if os.path.realpath(moved) == real else moved
 
 
-def find_folder(entry: str) -> PathEntryFinder:
+def find_folder(entry: str) -> PathEntryFinderProtocol:
     moved = redirect(entry)
     if moved == entry:
         raise ImportError

@@ -19,14 +19,15 @@ static const cli_option options[] = {
     {"share", "PATH", "the base uses the working tree's file or folder", .repeats = true},
     {"steps", "RANGE", "the range that repeats, as for accept"},
     {"markdown", "FILE", "also write a pull-request comment"},
+    {"verbose", NULL, "list every check"},
     {"no-cache", NULL, "record the base again, even if its last run still holds"},
     {0},
 };
 
 static bool shapes_recording(const char *option) {
-    static const char *const others[] = {"markdown", "no-cache",  "steps", "json",
-                                         "db",       "trace-out", "label", "commit",
-                                         "branch",   "tag",       "group"};
+    static const char *const others[] = {"markdown", "no-cache", "verbose",   "steps",
+                                         "json",     "db",       "trace-out", "label",
+                                         "commit",   "branch",   "tag",       "group"};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         if (string_equal(option, others[i])) {
             return false;
@@ -78,13 +79,13 @@ static status print_json(const diff_outcome *outcome, failure *why) {
     return terminal_json(object, why);
 }
 
-static status print_text(const diff_outcome *outcome, failure *why) {
+static status print_text(const diff_outcome *outcome, bool verbose, failure *why) {
     terminal_line(TONE_FAINT, "base %.10s, the merge base with %s%s", outcome->base.commit,
                   outcome->base.name, outcome->cached ? " (cached)" : "");
     if (outcome->judgement.verdict == GATE_PASS) {
         TRY(cli_print_changes(&outcome->changes, (changes_view){.counts_only = true}, why));
     }
-    cli_print_verdict(&outcome->judgement, &outcome->after, false);
+    cli_print_verdict(&outcome->judgement, &outcome->after, verbose);
     return STATUS_OK;
 }
 
@@ -109,7 +110,7 @@ static status publish(const cli_args *args, const diff_request *request, diff_ou
     if (json && found != STATUS_BAD_INPUT) {
         TRY(print_json(outcome, why));
     } else if (found == STATUS_OK) {
-        TRY(print_text(outcome, why));
+        TRY(print_text(outcome, cli_flag(args, "verbose"), why));
     }
     text page = {0};
     if (string_equal(getenv("GITHUB_ACTIONS"), "true")) {
