@@ -61,6 +61,7 @@ static int in_order(const void *left, const void *right) {
     const metric_series *b = right;
     int order = series_order_of_results(a, b);
     order = order ? order : metric_order(a->metric, b->metric);
+    order = order ? order : a->outside_steps - b->outside_steps;
     return order ? order : a->traced - b->traced;
 }
 

@@ -1,4 +1,4 @@
-/* Is tonight's figure worse than the earlier nights'? docs/history.md describes the method.
+/* Is tonight's figure worse than the earlier nights'? docs/ci.md describes the method.
  *
  * Samples of one run share that night's clocks, temperature and neighbours, so they understate the
  * noise. Only the spread between nights shows it, and among many series one night proves little. So

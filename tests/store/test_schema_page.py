@@ -5,24 +5,34 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from chrome_trace import steps
 from driver import ROOT
-from stores import Store
 
 PAGE = (ROOT / "docs" / "schema.md").read_text()
 
 
+@pytest.fixture
+def db(kgate):
+    trace = steps(2).op("aten::item", 69, 5)
+    kgate("import", "--name", "train", kgate.write("trace.json", trace.text()))
+    with closing(sqlite3.connect(kgate.db)) as connection:
+        yield connection
+
+
 @pytest.mark.parametrize("query", re.findall(r"```sql\n(.*?)```", PAGE, re.DOTALL))
-def test_each_example_finds_rows(query):
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.executescript((ROOT / "tests" / "store" / "released" / "version-1.sql").read_text())
-        assert db.execute(query).fetchall()
+def test_each_example_finds_rows(db, query):
+    assert db.execute(query).fetchall()
 
 
-def test_each_table_is_listed_with_its_columns(kgate):
-    Store(kgate.folder / "empty.db").db.close()
-    kgate("merge", "empty.db")
-    with closing(sqlite3.connect(kgate.db)) as db:
-        tables = db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-        for (table,) in set(tables) - {("sqlite_sequence",)}:
-            columns = ", ".join(f"`{row[1]}`" for row in db.execute(f"PRAGMA table_info({table})"))
-            assert f"| `{table}` | {columns} |" in PAGE
+def test_each_table_is_named_and_each_view_has_its_columns(db):
+    def columns(view):
+        return [f"`{row[1]}`" for row in db.execute(f"PRAGMA table_info({view})")]
+
+    shared = columns("run_results")
+    assert ", ".join(shared) in " ".join(PAGE.split())
+    for kind, name in db.execute("SELECT type, name FROM sqlite_master").fetchall():
+        if kind == "table" and name != "sqlite_sequence":
+            assert f"`{name}`" in PAGE
+        elif kind == "view" and name != "run_results":
+            assert f"`{name}` | {', '.join(columns(name)[len(shared) :])}\n" in PAGE
+            assert db.execute(f"SELECT * FROM {name}").fetchall()
