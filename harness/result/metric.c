@@ -107,6 +107,12 @@ const metric_info metric_table[METRIC_COUNT + 1] = {
 };
 
 const metric_info *metric_find(const char *name) {
+    /* A run's names are nearly always the table's own strings. */
+    for (const metric_info *metric = metric_table; metric->name; metric++) {
+        if (metric->name == name) {
+            return metric;
+        }
+    }
     for (const metric_info *metric = metric_table; metric->name; metric++) {
         if (string_equal(metric->name, name)) {
             return metric;
