@@ -158,6 +158,11 @@ static bool add_metric(comparison *job, const char *name) {
                                       &change->metrics.items[change->metrics.count - 1].origins);
 }
 
+bool metric_change_is_count(const metric_change *change) {
+    const metric_info *known = metric_find(change->name);
+    return known && known->exact;
+}
+
 double metric_change_size(const metric_change *change) {
     double size = fabs(change->to - change->from) / fabs(change->from);
     return isnan(size) ? 0 : size;

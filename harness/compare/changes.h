@@ -42,6 +42,7 @@ void run_changes_free(run_changes *changes);
 const result_change *run_changes_find(const run_changes *changes, const run_result *after);
 /* The result after the change, or before it if it was removed. */
 const run_result *result_change_subject(const result_change *change);
+bool metric_change_is_count(const metric_change *change);
 /* How far a metric moved, either way: 0.2 is 20%. Infinite from 0, and 0 where not measured. */
 double metric_change_size(const metric_change *change);
 

@@ -61,73 +61,6 @@ bool digest_gates(const digest_source *source, const char *subject, metric_id me
             names_find(&source->launching, subject, strlen(subject)) == NO_NAME);
 }
 
-const char *result_usual_step(const run_lookup *lookup, const run_result *result) {
-    const run_subject *subject = lookup_subject(lookup, result->subject);
-    return subject ? subject->step : NULL;
-}
-
-static const run_result *find_steps(const run_lookup *lookup, const run_result *of,
-                                    const char *step) {
-    return step && !of->variant ? lookup_range(lookup, of, step) : NULL;
-}
-
-static double highest_in(const work_shapes *shapes, metric_id metric) {
-    double highest = 0;
-    for (size_t i = 0; i < shapes->count; i++) {
-        highest = fmax(highest, work_counts_get(&shapes->items[i].counts, metric));
-    }
-    return highest;
-}
-
-/* A range that holds only some of the steps is not their parent, but it outweighs any one step and
- * any one gap. */
-static bool spans(const run_lookup *lookup, const run_result *range, const run_result *steps) {
-    const run_result *outer = steps;
-    for (size_t depth = 0; outer && depth < lookup->run->results.count; depth++) {
-        outer = lookup_parent(lookup, outer);
-        if (outer == range) {
-            return range->instances < steps->instances;
-        }
-    }
-    const work_surroundings *around = &steps->around;
-    bool outweighs = false;
-    for (metric_id m = 0; around->known && !outweighs && m < METRIC_COUNT; m++) {
-        double ends = fmax(work_counts_get(&around->before, m), work_counts_get(&around->after, m));
-        double piece = fmax(highest_in(&steps->shapes, m), highest_in(&around->between, m));
-        outweighs = metric_table[m].combining == COMBINE_SUM &&
-                    highest_in(&range->shapes, m) > fmax(ends, piece);
-    }
-    return outweighs;
-}
-
-bool result_spans_steps(const run_lookup *lookup, const run_result *result, const char *step) {
-    const run_result *steps = result->range ? find_steps(lookup, result, step) : NULL;
-    return steps && spans(lookup, result, steps);
-}
-
-bool result_grows_with_steps(const run_lookup *lookup, const run_result *result) {
-    const run_result *steps = find_steps(lookup, result, result_usual_step(lookup, result));
-    return steps && (!result->range || spans(lookup, result, steps));
-}
-
-double result_steady_count(const run_lookup *lookup, const run_result *result, metric_id metric) {
-    const result_metric *found = result_find_metric(result, metric_table[metric].name);
-    if (!found) {
-        return NAN;
-    }
-    if (metric_table[metric].combining != COMBINE_SUM || !result_grows_with_steps(lookup, result)) {
-        return result->range && found->per_instance
-                   ? found->median
-                   : found->value - work_counts_get(&result->unplaced, metric);
-    }
-    const work_surroundings *around =
-        &find_steps(lookup, result, result_usual_step(lookup, result))->around;
-    return result->range || !around->known
-               ? NAN
-               : work_counts_get(&around->before, metric) +
-                     work_counts_get(&around->after, metric) + highest_in(&around->between, metric);
-}
-
 bool result_lists_kernels(const run_result *result) {
     double listed = 0;
     for (size_t i = 0; i < result->kernels.count; i++) {
@@ -318,7 +251,7 @@ static bool knows_origins(const run_result *result) {
 
 bool digest_make(digest_source *source, const run_result *result, const char *step, pool *memory,
                  result_digest *digest) {
-    const run_result *steps = find_steps(&source->lookup, result, step);
+    const run_result *steps = result_find_steps(&source->lookup, result, step);
     *digest = digest_empty();
     read_spread(result, digest);
     digest->instances = result->instances;
@@ -326,14 +259,15 @@ bool digest_make(digest_source *source, const run_result *result, const char *st
     digest->origin_count = result->origins.count;
     if (result->range) {
         digest->shapes = read_shapes(digest, &result->shapes, memory);
-        digest->spans_steps = steps && spans(&source->lookup, result, steps);
+        digest->spans_steps = result_spans_steps(&source->lookup, result, step);
     } else {
         read_whole(result, steps, memory, digest);
         read_origins_outside(result, steps, memory, digest);
     }
     digest->lists_origins = knows_origins(result) && !digest->spans_steps;
     /* Nothing says which of a whole's kernels were queued before the trace began. */
-    digest->lists_kernels = result_lists_kernels(result) && !digest->spans_steps &&
+    digest->lists_kernels = (result->kernels.count > 0 || result_lists_kernels(result)) &&
+                            !digest->spans_steps &&
                             work_counts_get(&result->unplaced, METRIC_KERNELS) == 0;
     if (digest->lists_kernels) {
         read_kernels(source, result, result->range ? NULL : steps, memory, digest);

@@ -4,7 +4,7 @@
 #define KGATE_COMPARE_DIGEST_H
 
 #include "base/names.h"
-#include "result/lookup.h"
+#include "compare/steps.h"
 
 /* By metric_id. NaN is not known. */
 typedef struct {
@@ -79,15 +79,6 @@ double digest_highest(const result_digest *digest, metric_id metric);
 /* Whether a rise of this count is a regression in that subject, so that `accept` writes it. */
 bool digest_gates(const digest_source *source, const char *subject, metric_id metric);
 
-/* Whether it is a range around several instances of `step`, which is optional. */
-bool result_spans_steps(const run_lookup *lookup, const run_result *result, const char *step);
-/* The step that the run marks for a result's subject, or NULL. */
-const char *result_usual_step(const run_lookup *lookup, const run_result *result);
-/* Whether it holds several of those steps, so that its totals grow with the trace. */
-bool result_grows_with_steps(const run_lookup *lookup, const run_result *result);
-/* One figure of a count that does not grow with the trace: the median instance's, or for a whole
- * with steps the work at its two ends and in its heaviest gap. NaN when there is none. */
-double result_steady_count(const run_lookup *lookup, const run_result *result, metric_id metric);
 /* Whether the result's list of kernels accounts for all that it counted. */
 bool result_lists_kernels(const run_result *result);
 

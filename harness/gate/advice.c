@@ -1,6 +1,7 @@
+#include "gate/advice.h"
+
 #include <inttypes.h>
 
-#include "gate/conclusion.h"
 #include "gate/defaults.h"
 #include "store/listing.h"
 
@@ -75,8 +76,7 @@ static bool has_counts(const gate_judgement *judge, size_t index) {
                 result_find_metric(result, metric_table[m].name);
     }
     return found && result->state == RESULT_OK &&
-           !result_spans_steps(&judge->view.source.lookup, result,
-                               judge_step(judge, index, REFERENCE_ACCEPTED));
+           run_view_needs_rule(&judge->view, index, judge_step(judge, index, REFERENCE_ACCEPTED));
 }
 
 static void advise_on_uncovered(accept_advice *advice) {

@@ -71,10 +71,10 @@ static bool kernel_pattern_is_idle(const gate_judgement *judge, const gate_rule 
     bool idle = false;
     for (size_t i = 0; rule->kernel && i < rule->limits.count; i++) {
         const rule_limit *limit = &rule->limits.items[i];
-        if (limit->kind->check == CHECK_LIMIT && (limit->value > 0) != limit->kind->upper) {
+        if (limit->kind->origin == FROM_ZERO && (limit->value > 0) != limit->kind->upper) {
             return false;
         }
-        idle |= limit->kind->upper || limit->kind->check != CHECK_LIMIT;
+        idle |= limit->kind->upper || limit->kind->origin != FROM_ZERO;
     }
     for (size_t i = 0; idle && i < selection->results.count; i++) {
         const run_result *result = &judge->run->results.items[selection->results.items[i]];
@@ -112,7 +112,7 @@ static status apply_to_result(gate_judgement *judge, const gate_rule *rule, size
     for (size_t i = 0; i < rule->limits.count; i++) {
         const rule_limit *limit = &rule->limits.items[i];
         subject_of(judge, result)->has_change_rule |=
-            limit->kind->check == CHECK_CHANGE && !rule->claim;
+            limit->kind->origin == FROM_OTHER_RUN && !rule->claim;
         if (limit->known && limit->kind == &limit_kinds[LIMIT_MAX] && !rule->kernel) {
             judge->contexts[result].ruled |= UINT64_C(1) << metric_id_of(limit->known);
         }
@@ -150,7 +150,7 @@ static status apply_rule(gate_judgement *judge, const gate_rule *rule,
     }
     bool compares = false;
     for (size_t i = 0; i < rule->limits.count; i++) {
-        compares |= rule->limits.items[i].kind->check == CHECK_CHANGE;
+        compares |= rule->limits.items[i].kind->origin == FROM_OTHER_RUN;
     }
     for (size_t i = 0; i < selection->results.count; i++) {
         TRY(apply_to_result(judge, rule, selection->results.items[i]));

@@ -1,4 +1,4 @@
-/* From checks to a verdict, and what to do about it. */
+/* From checks to a verdict. */
 #ifndef KGATE_GATE_CONCLUSION_H
 #define KGATE_GATE_CONCLUSION_H
 
@@ -6,7 +6,5 @@
 
 /* Orders and counts the checks, points each at the innermost breach, and settles the verdict. */
 status judge_conclude(gate_judgement *judge);
-/* Then adds the `accept` commands, each of which works as it is shown, and other advice. */
-status judge_advise(gate_judgement *judge);
 
 #endif

@@ -51,6 +51,12 @@ static void hold_count(counts_trial *trial, metric_id id, int line) {
         check.message = judge_format(judge, "max of %s: it was not measured", metric->name);
     } else if (isnan(change.to) || (partial && !(change.to > digest_highest(&trial->before, id)))) {
         return;
+    } else if (change.kind == CHANGE_WORSE && trial->rule && trial->before.between.items &&
+               trial->after.shapes.count == 0) {
+        check.message = judge_format(judge,
+                                     "%s is %s%s, but the run does not say how much of that was "
+                                     "queued before its trace began",
+                                     metric->name, to.string, basis);
     } else if (change.kind == CHANGE_WORSE) {
         trial->breached = true;
         check.state = CHECK_FAIL;

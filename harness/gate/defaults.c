@@ -12,10 +12,10 @@
 EMBED_TEXT(built_in_claims, "baselines/claims.yml");
 
 /* Names that give the same file can share it, since each rule says what it is for. */
-static baseline_path path_named_after(const char *name) {
+static baseline_path path_named_after_part(const char *name, size_t bytes) {
     char stem[96];
     size_t length = 0;
-    for (; *name && length + 1 < sizeof stem; name++) {
+    for (const char *end = name + bytes; name < end && length + 1 < sizeof stem; name++) {
         if (isalnum((unsigned char)*name) || *name == '_' || (*name == '.' && length > 0)) {
             stem[length++] = (char)tolower((unsigned char)*name);
         } else if (length > 0 && stem[length - 1] != '-') {
@@ -31,6 +31,10 @@ static baseline_path path_named_after(const char *name) {
              : string_equal(stem, "claims") ? "-workload"
                                             : "");
     return path;
+}
+
+static baseline_path path_named_after(const char *name) {
+    return path_named_after_part(name, strlen(name));
 }
 
 static baseline_path device_file(const run_record *run) {
@@ -57,9 +61,7 @@ static bool is_wanted(const name_table *wanted, const char *entry) {
         (strcasecmp(dot, ".yml") != 0 && strcasecmp(dot, ".yaml") != 0)) {
         return false;
     }
-    char stem[256];
-    snprintf(stem, sizeof stem, "%.*s", (int)(dot - entry), entry);
-    baseline_path path = path_named_after(stem);
+    baseline_path path = path_named_after_part(entry, (size_t)(dot - entry));
     return !string_equal(entry, "claims.yml") &&
            names_find(wanted, path.string, strlen(path.string)) != NO_NAME;
 }
@@ -88,6 +90,18 @@ static status read_folder(const name_table *wanted, rule_set *set, string_array 
     return outcome;
 }
 
+/* A workload's file is read only for that workload, so a rule typed there must find what it names.
+ * Workloads whose names give the same file may still share it. */
+static bool must_match(const gate_rule *rule, const name_table *workload_files) {
+    const char *stem = rule->file + strlen("baselines/");
+    baseline_path file = path_named_after_part(stem, (size_t)(strrchr(stem, '.') - stem));
+    baseline_path named = path_named_after_part(rule->match, strcspn(rule->match, "/"));
+    return !rule->accepted &&
+           names_find(workload_files, file.string, strlen(file.string)) != NO_NAME &&
+           (!string_equal(file.string, named.string) ||
+            rule->match[strcspn(rule->match, "*/")] == '*');
+}
+
 status default_rules_read(const run_view *view, rule_set *set, string_array *files, failure *why) {
     static const char claims_name[] = "built-in claims.yml";
     bool has_suite = false;
@@ -101,17 +115,23 @@ status default_rules_read(const run_view *view, rule_set *set, string_array *fil
     }
     size_t claims = set->rules.count;
     name_table wanted = {0};
-    bool named = true;
-    for (size_t i = 0; i <= view->subjects.count; i++) {
-        baseline_path path =
-            i == 0 ? device_file(view->run) : path_named_after(view->subjects.items[i - 1].name);
+    name_table workload_files = {0};
+    baseline_path device = device_file(view->run);
+    bool named = names_intern(&wanted, device.string, strlen(device.string)) != NO_NAME;
+    for (size_t i = 0; i < view->subjects.count; i++) {
+        baseline_path path = path_named_after(view->subjects.items[i].name);
         named &= names_intern(&wanted, path.string, strlen(path.string)) != NO_NAME;
+        if (!view->subjects.items[i].suite && !string_equal(path.string, device.string)) {
+            named &= names_intern(&workload_files, path.string, strlen(path.string)) != NO_NAME;
+        }
     }
     status outcome = named ? read_folder(&wanted, set, files, why) : FAIL_MEMORY(why);
-    names_free(&wanted);
-    for (size_t i = 0; i < set->rules.count; i++) {
-        set->rules.items[i].by_default = true;
-        set->rules.items[i].claim = i < claims;
+    for (size_t i = 0; outcome == STATUS_OK && i < set->rules.count; i++) {
+        gate_rule *rule = &set->rules.items[i];
+        rule->claim = i < claims;
+        rule->by_default = rule->claim || !must_match(rule, &workload_files);
     }
+    names_free(&wanted);
+    names_free(&workload_files);
     return outcome;
 }

@@ -58,9 +58,13 @@ static gate_changes keep_largest(explanation *about) {
     return (gate_changes){kept, kept ? count : 0};
 }
 
+/* The digest of a whole with steps holds only what is around them. */
+static bool is_around_steps(const explanation *about) {
+    return about->check->basis == BASIS_OUTSIDE_STEPS || about->check->basis == BASIS_BETWEEN_STEPS;
+}
+
 static void find_kernels(explanation *about) {
     const char *pattern = about->check->kernel;
-    const run_result *result = &about->judge->run->results.items[about->check->result];
     bool compared = about->before.lists_kernels && !about->before.step == !about->after.step;
     kernel_changes changes = {0};
     about->judge->outcome->strings.exhausted |=
@@ -76,7 +80,7 @@ static void find_kernels(explanation *about) {
     metric_id metric = about->metric ? metric_id_of(about->metric) : METRIC_COUNT;
     bool counts_kernels = metric == METRIC_KERNELS || metric == METRIC_LAUNCH_CALLS ||
                           metric == METRIC_DEVICE_OPS || metric == METRIC_KERNEL_TIME;
-    bool whole_list = result->range || !about->after.step || about->check->accepted;
+    bool whole_list = !about->after.step || is_around_steps(about);
     for (size_t i = 0; !compared && counts_kernels && whole_list && i < about->after.kernel_count;
          i++) {
         const digest_kernel *kernel = &about->after.kernels[i];
@@ -109,12 +113,12 @@ static void find_origins(explanation *about, pool *memory) {
     }
     /* Where nothing says what each gave before, all that gives any is listed. */
     const run_result *result = &about->judge->run->results.items[about->check->result];
-    bool in_total = !about->check->accepted && (!result->range || !about->metric->exact);
+    bool in_total = !is_around_steps(about) && (!result->range || !about->metric->exact);
     const work_origin *origins = in_total ? result->origins.items : about->after.origins;
     size_t count = in_total ? result->origins.count : about->after.origin_count;
     for (size_t i = 0; changes.count == 0 && i < count; i++) {
         double share = work_counts_get(in_total ? &origins[i].total : &origins[i].most, metric);
-        double before = about->check->bound == 0 && about->check->accepted ? 0 : NAN;
+        double before = about->check->bound == 0 && !about->check->floor ? 0 : NAN;
         note_origin(about, (origin_change){origins[i].op, origins[i].source, before, share},
                     memory);
     }
@@ -147,12 +151,10 @@ static void find_ranges(explanation *about) {
     gate_judgement *judge = about->judge;
     const result_context *tree = judge->contexts;
     size_t top = about->check->result;
-    bool outside =
-        about->check->basis == BASIS_OUTSIDE_STEPS || about->check->basis == BASIS_BETWEEN_STEPS;
     size_t depth = 0;
     for (size_t at = tree[top].first_child; at != NO_RESULT;) {
         const char *range = judge->run->results.items[at].range;
-        bool wanted = !outside || !string_equal(range, about->after.step);
+        bool wanted = !is_around_steps(about) || !string_equal(range, about->after.step);
         const count_changes *changes = wanted ? changes_of(judge, at, about->reference) : NULL;
         if (changes) {
             count_change change = changes->of[metric_id_of(about->metric)];

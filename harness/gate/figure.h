@@ -2,6 +2,7 @@
 #ifndef KGATE_GATE_FIGURE_H
 #define KGATE_GATE_FIGURE_H
 
+#include "compare/counts.h"
 #include "gate/rules/rule.h"
 
 typedef struct {

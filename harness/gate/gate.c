@@ -1,12 +1,14 @@
 /* A judgement from start to end: the rules, the run's own faults, each limit, and advice. */
 #include "gate/gate.h"
 
+#include "gate/advice.h"
 #include "gate/applying.h"
 #include "gate/conclusion.h"
 #include "gate/counts.h"
 #include "gate/defaults.h"
 #include "gate/figure.h"
 #include "gate/history.h"
+#include "gate/renaming.h"
 #include "gate/rules/fields.h"
 #include "gate/soundness.h"
 

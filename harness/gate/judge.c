@@ -44,7 +44,7 @@ gate_check judge_new_check(gate_judgement *judge, check_kind kind, size_t result
         check.name = check.title = rule ? judge_format(judge, "%s", rule->match) : "run";
     }
     if (rule) {
-        check.level = rule->level;
+        check.level = rule->only_warns ? LEVEL_WARN : LEVEL_FAIL;
         check.kernel = pool_copy(strings, rule->kernel);
         check.reason = pool_copy(strings, rule->reason);
         check.file = pool_copy(strings, rule->file);

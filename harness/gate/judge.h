@@ -3,6 +3,7 @@
 #define KGATE_GATE_JUDGE_H
 
 #include "compare/pairs.h"
+#include "gate/check.h"
 #include "gate/request.h"
 #include "gate/selection.h"
 

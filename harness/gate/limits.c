@@ -298,15 +298,17 @@ static status try_change(limit_trial *trial) {
 
 status judge_limit(gate_judgement *judge, const gate_rule *rule, const rule_limit *limit,
                    size_t result) {
+    static const check_kind checks[] = {
+        [FROM_ZERO] = CHECK_LIMIT, [FROM_BASELINE] = CHECK_RATIO, [FROM_OTHER_RUN] = CHECK_CHANGE};
     const limit_kind *kind = limit->kind;
-    bool median = rule->per == PER_UNSAID && kind->check == CHECK_CHANGE;
+    bool median = rule->per == PER_UNSAID && kind->origin == FROM_OTHER_RUN;
     limit_trial trial = {
         .judge = judge,
         .rule = rule,
         .limit = limit,
         .result = &judge->run->results.items[result],
         .query = {limit->metric, rule->kernel, median ? PER_MEDIAN : rule->per, kind->upper},
-        .check = judge_new_check(judge, kind->check, result, rule),
+        .check = judge_new_check(judge, checks[kind->origin], result, rule),
     };
     gate_check *check = &trial.check;
     check->metric = judge_format(judge, "%s", limit->metric);
@@ -317,15 +319,15 @@ status judge_limit(gate_judgement *judge, const gate_rule *rule, const rule_limi
                               : check->metric;
     TRY(figure_read(judge->run, trial.result, &trial.query, &trial.figure, judge->why));
     check->basis = trial.figure.basis;
-    if (isnan(trial.figure.value) && rule->by_default && judge->view.untimed &&
-        metric_is_timing(limit->metric)) {
+    if (isnan(trial.figure.value) && rule->by_default && trial.result->variant &&
+        judge->view.untimed && metric_is_timing(limit->metric)) {
         lacks_figure(&trial, true, judge->view.untimed);
     } else if (isnan(trial.figure.value)) {
         cannot_judge(&trial, trial.figure.doubt ? trial.figure.doubt : "it is not a number");
-    } else if (kind->check == CHECK_LIMIT) {
+    } else if (kind->origin == FROM_ZERO) {
         try_absolute(&trial);
     } else {
-        TRY(kind->check == CHECK_RATIO ? try_ratio(&trial) : try_change(&trial));
+        TRY(kind->origin == FROM_BASELINE ? try_ratio(&trial) : try_change(&trial));
     }
     if (check->state == CHECK_FAIL || check->ambiguous) {
         judge_explain(judge, check);

@@ -10,7 +10,7 @@ static bool is_markup(const char *start, const char *at) {
     /* GitHub makes links of "www." and "://", and emoji of ":name:". */
     bool starts_link = *at == '.' && at - start >= 3 && strncasecmp(at - 3, "www", 3) == 0;
     return strchr("\\`*[]<>|~&$#@!", *at) || (*at == '_' && !in_word) || starts_link ||
-           (*at == ':' && at[1] != ' ' && !isdigit((unsigned char)at[1]));
+           (*at == ':' && !strchr(" :0123456789", at[1]) && (at == start || at[-1] != ':'));
 }
 
 void markdown_append_text(text *page, const char *string) {

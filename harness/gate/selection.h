@@ -25,8 +25,6 @@ status rule_select(const gate_rule *rule, const run_view *view, rule_selection *
                    failure *why);
 void rule_selection_free(rule_selection *selection);
 
-/* Gives the rules for ranges whose names used to change the names that those have in the run. */
-status rules_follow_renaming(rule_set *set, const run_view *view, failure *why);
 /* Whether the rule's figures were counted with other options than the result's. */
 bool rule_counted_otherwise(const gate_rule *rule, const run_view *view, size_t result);
 bool run_view_asked_for_variant(const run_view *view, const char *variant);

@@ -49,11 +49,6 @@ static void judge_coverage(gate_judgement *judge) {
         }
         judge_add_fault(judge, NO_RESULT, judge_take_text(judge, &message));
     }
-    if (run_mixes_gpus(run) && judge->request->rule_files.count == 0) {
-        judge_add_fault(judge, NO_RESULT,
-                        "its runs were on different GPUs, so no accepted counts apply; give each "
-                        "kind its own group");
-    }
     for (size_t i = 0; i < judge->view.subjects.count; i++) {
         const view_subject *subject = &judge->view.subjects.items[i];
         if (!subject->ran && !subject->skipped) {

@@ -83,8 +83,12 @@ bool run_view_param_varies(const run_view *view, size_t result, const key_value 
     return false;
 }
 
-bool run_mixes_gpus(const run_record *run) {
-    return run->group && run->size && !run->device_name && !string_equal(run->device_kind, "cpu");
+bool run_view_needs_rule(const run_view *view, size_t result, const char *step) {
+    const run_result *of = &view->run->results.items[result];
+    /* These libraries mark each of their own calls. */
+    bool library = of->range && (string_starts_with(of->range, "cub::") ||
+                                 string_starts_with(of->range, "thrust::"));
+    return !library && !result_spans_steps(&view->source.lookup, of, step);
 }
 
 status run_check_acceptable(const run_record *run, failure *why) {
@@ -107,10 +111,7 @@ status run_check_acceptable(const run_record *run, failure *why) {
                     run->warnings.count ? ": " : "",
                     run->warnings.count ? run->warnings.items[0] : "");
     }
-    return run_mixes_gpus(run)
-               ? FAIL(why, STATUS_UNAVAILABLE,
-                      "cannot accept group %s: its runs were on different GPUs", run->group)
-               : STATUS_OK;
+    return STATUS_OK;
 }
 
 status run_check_steps(const run_record *run, const char *steps, failure *why) {

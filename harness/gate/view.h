@@ -45,8 +45,10 @@ static inline const view_subject *run_view_subject(const run_view *view, size_t 
     return &view->subjects.items[view->results[result].subject];
 }
 
-/* Whether it is a group of suite runs that were on different GPUs, which has no accepted file. */
-bool run_mixes_gpus(const run_record *run);
+/* False for a range whose work other rules hold, and which comes and goes with no change for the
+ * worse. `step` is optional. */
+bool run_view_needs_rule(const run_view *view, size_t result, const char *step);
+
 /* STATUS_OK, or why its counts cannot be accepted. */
 status run_check_acceptable(const run_record *run, failure *why);
 

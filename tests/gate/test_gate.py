@@ -306,5 +306,5 @@ def test_a_group_on_different_gpus_cannot_be_judged(kgate):
         add_run(
             kgate, {f"{suite}/v": {"kernels": 1}}, group="g", device_kind="cuda", device_name=gpu
         )
-    assert "different GPUs" in only(judge(kgate, status=3), "unknown")["message"]
+    assert "mixes devices" in only(judge(kgate, status=3), "unknown")["message"]
     kgate("accept", status=3)

@@ -70,6 +70,10 @@ TEST(numbers_read_as_people_mean_them) {
 
 static const char every_key[] =
     "version: 1\nrules:\n"
+    "- {match: s, rank: '0-3, 8', max: {kernels: 9}, from: {f at a.py:1: {kernels: 2}},\n"
+    "   shapes: [{instances: 1, kernels: 9}, {instances: 4, first: 1, merged: true, kernels: 3}]}\n"
+    "- {match: t, max: {kernels: 1}, steps: {s: 5}, between_steps: [{instances: 4, kernels: 2}]}\n"
+    "- {match: t, harmless: a.py, code: 'if x:'}\n"
     "- &a {match: \"a/*\\t\", device: cuda, device_name: '*H100*', size: full, rank: 2,\n"
     "      max: &m {kernels: 1,024, latency_ns: 2.5 ms}, min_ratio: {x: 1.125}}\n"
     "- <<: *a # merged\n  params: {default, seq: 1,2}\n  per: median\n  level: warn\n  min: *m\n"

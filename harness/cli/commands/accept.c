@@ -170,7 +170,7 @@ const cli_command accept_command = {
         "A run that would loosen a limit is refused with status 1, unless --loosen is given.\n"
         "So is a run with a wrong output; an incomplete one is refused with status 3.\n"
         "\n"
-        "  kgate accept\n"
+        "  kgate accept --steps decode\n"
         "  kgate accept --loosen --reason 'the new norm needs one more launch'",
     .options = {options},
     .most_operands = 1,

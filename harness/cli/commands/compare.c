@@ -1,15 +1,18 @@
 #include <math.h>
 
+#include "base/files.h"
 #include "cli/changes.h"
 #include "cli/csv_input.h"
 #include "cli/run_json.h"
 #include "cli/run_text.h"
+#include "gate/formats.h"
 #include "stats/median.h"
 
 static const cli_option options[] = {
     {"pairs", "FILE", "judge back-to-back times from a CSV file with the columns a_ns and b_ns"},
     {"all", NULL, "every change, however small, with whole kernel names"},
     {"steps", "RANGE", "the range that traces hold any number of (default ProfilerStep)"},
+    {"markdown", "FILE", "also write the changes in Markdown"},
     {0},
 };
 
@@ -54,10 +57,38 @@ static status compare_pairs(const cli_args *args, failure *why) {
     return outcome;
 }
 
+static status write_markdown(const char *path, const run_changes *changes, changes_view view,
+                             failure *why) {
+    text line = {0};
+    text_append(&line, "A is ");
+    gate_append_run_name(changes->before, &line);
+    text_append(&line, ", and B is ");
+    gate_append_run_name(changes->after, &line);
+    text page = {0};
+    text_append(&page, "### kgate: what changed\n\n");
+    markdown_append_text(&page, text_string(&line));
+    for (size_t i = 0; i < changes->warnings.count; i++) {
+        text_append(&page, "\n\nWarning: ");
+        markdown_append_text(&page, changes->warnings.items[i]);
+    }
+    text_append(&page, "\n");
+    status outcome = cli_write_changes(changes, view, &page, why);
+    if (outcome == STATUS_OK) {
+        outcome =
+            page.exhausted ? FAIL_MEMORY(why) : file_write(path, page.bytes, page.length, why);
+    }
+    text_free(&line);
+    text_free(&page);
+    return outcome;
+}
+
 static status print_changes(const cli_args *args, const run_changes *changes, failure *why) {
     changes_view view = {.everything = cli_flag(args, "all")};
     for (size_t i = 0; i < changes->warnings.count; i++) {
         terminal_warning("%s", changes->warnings.items[i]);
+    }
+    if (cli_flag(args, "markdown")) {
+        TRY(write_markdown(cli_value(args, "markdown"), changes, view, why));
     }
     if (cli_flag(args, "json")) {
         return terminal_json(json_pack("{so so sI so so}", "a",
@@ -93,7 +124,8 @@ static status compare(cli_args *args, failure *why) {
                     "compare takes two runs, such as 'previous latest', or --pairs FILE");
     }
     if (of_pairs) {
-        TRY(cli_refuse_options(args, (const char *[]){"all", NULL}, "with --pairs", why));
+        TRY(cli_refuse_options(args, (const char *[]){"all", "steps", "markdown", NULL},
+                               "with --pairs", why));
         return compare_pairs(args, why);
     }
     TRY(cli_refuse_options(args, (const char *[]){"decimal-mark", NULL}, "without --pairs", why));
@@ -114,8 +146,9 @@ const cli_command compare_command = {
     .operands = "RUN_A RUN_B | --pairs FILE",
     .summary = "show what changed between two runs, or judge paired times",
     .details =
-        "Counts and kernels are compared exactly, worst first. Times from two separate runs\n"
-        "get no verdict, since machines drift between runs: use kgate ab for one.\n\n"
+        "Counts are compared exactly, worst first, with the operators, lines and kernels that\n"
+        "made the difference. Times from two separate runs get no verdict, since machines drift\n"
+        "between runs: use kgate ab for one.\n\n"
         "  kgate compare previous latest\n"
         "  kgate compare --pairs times.csv",
     .options = {options, cli_csv_options},

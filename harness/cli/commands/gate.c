@@ -114,7 +114,7 @@ const cli_command gate_command = {
         "\n"
         "A rule has a match and at least one limit: max, min, max_ratio, min_ratio, max_increase\n"
         "or max_decrease. It may also have device, device_name, size, params, rank, kernel, per,\n"
-        "level, reason, optional and literal.\n"
+        "level, reason, optional and literal. kgate accept writes the other keys.\n"
         "\n"
         "  version: 1\n"
         "  rules:\n"

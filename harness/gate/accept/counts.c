@@ -5,8 +5,8 @@
 #include "gate/figure.h"
 #include "result/order.h"
 
-/* Escaped, an origin's name must fit YAML's limit of 1,024 characters for a key. */
-enum { LONGEST_ORIGIN = 160, LONGEST_PLAIN_ORIGIN = 900 };
+/* More than this without a line are the nodes of a graph, which nobody would review. */
+enum { MOST_WITHOUT_A_LINE = 150 };
 
 /* Default parameters are not spelled out. If a suite's defaults change, its rules then still apply
  * and show the change, where they would otherwise fall silent. */
@@ -76,20 +76,6 @@ static int source_order(const void *left, const void *right) {
     return order ? order : name_order(a->op, b->op);
 }
 
-static bool can_be_a_key(const work_origin *origin) {
-    size_t length = 0;
-    bool plain = true;
-    for (const char *const *part = (const char *[]){origin->op, origin->source}, *const *end =
-                                                                                     part + 2;
-         part < end; part++) {
-        for (const char *at = *part; at && *at; at++, length++) {
-            plain &= *at >= ' ' && *at < 0x7f && *at != '"' && *at != '\\';
-        }
-    }
-    return length > 0 && length <= (plain ? LONGEST_PLAIN_ORIGIN : LONGEST_ORIGIN) &&
-           !(origin->op && (strstr(origin->op, " at ") || string_starts_with(origin->op, "at ")));
-}
-
 static bool take_origins(gate_rule *rule, const result_digest *digest, pool *memory) {
     work_origin *kept = pool_alloc(memory, digest->origin_count + 1, sizeof *kept);
     size_t count = 0;
@@ -101,18 +87,20 @@ static bool take_origins(gate_rule *rule, const result_digest *digest, pool *mem
             most.count += isnan(digest_highest(digest, origin->most.items[j].metric)) ? 0U : 1U;
         }
         kept[count] = (work_origin){origin->op, origin->source, .most = most};
-        count += most.count > 0 && can_be_a_key(origin) ? 1U : 0U;
+        count += most.count > 0 && (origin->op || origin->source) ? 1U : 0U;
     }
     if (kept) {
         qsort(kept, count, sizeof *kept, source_order);
     }
     rule->counts.origins = kept;
-    rule->counts.origin_count = count;
+    rule->counts.origin_count =
+        kept && count > MOST_WITHOUT_A_LINE && !kept[count - 1].source ? 0 : count;
     return !memory->exhausted;
 }
 
 bool rule_take_counts(gate_rule *rule, const result_digest *digest, pool *memory) {
     rule->counts = *digest;
+    rule->counts.lists_kernels &= !digest->step || digest->shapes.count > 0;
     for (metric_id m = 0; m < METRIC_COUNT; m++) {
         rule_limit limit = {&limit_kinds[LIMIT_MAX], metric_table[m].name, &metric_table[m],
                             digest_highest(digest, m)};

@@ -9,6 +9,8 @@
 
 /* A fixed number to a line, so that a changed count changes one line. */
 enum { LIMITS_IN_A_LINE = 4, LINE_WIDTH = 100 };
+/* YAML allows a key 1,024 characters. */
+enum { LONGEST_KEY = 1000 };
 
 static bool is_plain(const char *string) {
     /* Other YAML readers give these a type. */
@@ -67,7 +69,7 @@ static void append_number(text *yaml, double value, int digits) {
 }
 
 static void append_limit(text *yaml, const rule_limit *limit) {
-    bool change = limit->kind->check == CHECK_CHANGE;
+    bool change = limit->kind->origin == FROM_OTHER_RUN;
     bool percent = change && limit->relative;
     append_string(yaml, limit->metric);
     text_append(yaml, change && !percent && limit->value > 0 ? ": +" : ": ");
@@ -176,26 +178,39 @@ static void append_shapes(text *yaml, const char *key, digest_shapes shapes,
     }
 }
 
+static void append_origin(text *yaml, const work_origin *origin, const char *key, int column) {
+    flow_map map = flow_open(yaml, key, column);
+    map.indent = (size_t)column + 2;
+    for (size_t i = 0; i < origin->most.count; i++) {
+        flow_add_count(&map, metric_table[origin->most.items[i].metric].name,
+                       origin->most.items[i].value);
+    }
+    flow_close(&map);
+}
+
 static void append_origins(text *yaml, const result_digest *counts, int column) {
-    text_format(yaml, "%*sfrom:\n", column, "");
+    name_table written = {0};
+    text name = {0};
+    text key = {0};
     for (size_t i = 0; i < counts->origin_count; i++) {
         const work_origin *origin = &counts->origins[i];
-        text name = {0};
-        text key = {0};
+        text_clear(&name);
+        text_clear(&key);
         text_append(&name, origin->op ? "" : "at ");
         origin_append_name(origin->op, origin->source, &name);
         append_string(&key, text_string(&name));
         text_append(&key, ":");
-        flow_map map = flow_open(yaml, text_string(&key), column + 2);
-        map.indent = (size_t)column + 4;
-        for (size_t j = 0; j < origin->most.count; j++) {
-            work_count count = origin->most.items[j];
-            flow_add_count(&map, metric_table[count.metric].name, count.value);
+        /* Names that differ only in stray bytes are spelled alike. */
+        size_t known = names_limit(&written);
+        if (key.length <= LONGEST_KEY &&
+            names_intern(&written, text_string(&key), key.length) >= known) {
+            text_format(yaml, known == 1 ? "%*sfrom:\n" : "", column, "");
+            append_origin(yaml, origin, text_string(&key), column + 2);
         }
-        flow_close(&map);
-        text_free(&name);
-        text_free(&key);
     }
+    names_free(&written);
+    text_free(&name);
+    text_free(&key);
 }
 
 static void append_counts(text *yaml, const result_digest *counts, int column) {
@@ -228,9 +243,7 @@ static void append_counts(text *yaml, const result_digest *counts, int column) {
         }
         flow_close(&map);
     }
-    if (counts->origin_count > 0) {
-        append_origins(yaml, counts, column);
-    }
+    append_origins(yaml, counts, column);
 }
 
 static void append_ranks(text *yaml, const gate_rule *rule, int column) {
@@ -287,7 +300,7 @@ void rule_append_yaml(const gate_rule *rule, size_t column, const char *comments
     append_field(yaml, at, "kernel", rule->kernel);
     append_field(yaml, at, "per",
                  rule->per == PER_UNSAID ? NULL : rule_per_names[rule->per - PER_INSTANCE]);
-    append_field(yaml, at, "level", rule->level == LEVEL_WARN ? "warn" : NULL);
+    append_field(yaml, at, "level", rule->only_warns ? "warn" : NULL);
     append_field(yaml, at, "counted_with", rule->counted_with);
     append_flag(yaml, at, "optional", rule->optional);
     append_field(yaml, at, "reason", rule->reason);

@@ -5,8 +5,10 @@
 
 #include <math.h>
 
+#include "compare/counts.h"
 #include "gate/accept/counts.h"
 #include "gate/accept/spelling.h"
+#include "gate/renaming.h"
 #include "gate/selection.h"
 
 #define NO_RULE SIZE_MAX
@@ -169,24 +171,22 @@ static status share(update_job *job, size_t result, gate_rule *rule) {
 static status make_rule(update_job *job, size_t result, gate_rule *rule) {
     const gate_rule *old =
         job->held_by[result] == NO_RULE ? NULL : &job->draft->set.rules.items[job->held_by[result]];
-    const char *accepted = job->steps[job->view->results[result].subject];
     const run_result *of = &job->view->run->results.items[result];
+    const char *wanted[] = {job->steps[job->view->results[result].subject], job->request->steps};
     const char *step = run_view_subject(job->view, result)->subject.step;
-    for (const char *const *other = (const char *[]){accepted, job->request->steps}, *const *end =
-                                                                                         other + 2;
-         other < end; other++) {
-        step = *other && lookup_range(&job->view->source.lookup, of, *other) ? *other : step;
+    for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+        step =
+            wanted[i] && lookup_range(&job->view->source.lookup, of, wanted[i]) ? wanted[i] : step;
     }
     pool *memory = &job->draft->set.strings;
     if (!rule_describe(job->view, result, old, rule)) {
         return FAIL_MEMORY(job->why);
     }
-    result_digest digest;
-    TRY(rule_digest(job->view, result, rule->per, step, memory, &digest, job->why));
-    /* The steps, and the whole around them, answer for a range that holds several. */
-    if (digest.spans_steps) {
+    if (!run_view_needs_rule(job->view, result, step)) {
         return STATUS_OK;
     }
+    result_digest digest;
+    TRY(rule_digest(job->view, result, rule->per, step, memory, &digest, job->why));
     choose_metrics(job, result, old, &digest);
     if (old) {
         TRY(note_differences(job, result, old, &digest, rule));

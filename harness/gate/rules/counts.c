@@ -128,6 +128,7 @@ status counts_read_launched(field_reader *reader, const map_field *field, gate_r
 static status read_origin(field_reader *reader, const map_field *field, work_origin *origin) {
     const char *key = field->key;
     const char *at = string_starts_with(key, "at ") ? key : strstr(key, " at ");
+    at = at && strchr(at, ':') ? at : NULL;
     origin->op = at == key
                      ? NULL
                      : pool_copy_bytes(reader->strings, key, at ? (size_t)(at - key) : strlen(key));
@@ -191,6 +192,8 @@ status counts_complete(field_reader *reader, gate_rule *rule) {
         return FAIL_AT(reader->why, reader->file, rule->line,
                        "between_steps goes with steps, and shapes without it");
     }
+    /* With outside_steps, `launched` includes the steps. */
+    counts->lists_kernels &= has_gaps || !counts->step;
     counts->highest = has_gaps ? metric_values_all(NAN) : maxima;
     default_to_zero(&counts->outside, &maxima);
     for (size_t i = 0; i < counts->between.count; i++) {

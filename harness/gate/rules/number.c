@@ -77,14 +77,14 @@ static metric_unit unit_of(const char *metric) {
                                                                          : UNIT_NONE;
 }
 
-static bool suffix_fits(const number_suffix *suffix, check_kind check, metric_unit unit) {
+static bool suffix_fits(const number_suffix *suffix, limit_origin origin, metric_unit unit) {
     switch (suffix->kind) {
     case SUFFIX_PERCENT:
-        return check != CHECK_LIMIT || unit == UNIT_SHARE;
+        return origin != FROM_ZERO || unit == UNIT_SHARE;
     case SUFFIX_FACTOR:
-        return check == CHECK_RATIO;
+        return origin == FROM_BASELINE;
     case SUFFIX_UNIT:
-        return check != CHECK_RATIO && unit == suffix->unit;
+        return origin != FROM_BASELINE && unit == suffix->unit;
     default:
         return true;
     }
@@ -95,21 +95,21 @@ static status check_meaning(const char *typed, const typed_number *number, const
     const limit_kind *kind = limit->kind;
     metric_unit unit = unit_of(limit->metric);
     bool counted = unit == UNIT_COUNT || unit == UNIT_BYTES;
-    if (!suffix_fits(number->suffix, kind->check, unit)) {
+    if (!suffix_fits(number->suffix, kind->origin, unit)) {
         return FAIL(why, STATUS_BAD_INPUT, "'%s' has a unit that does not fit %s of %s%s", typed,
                     kind->key, limit->metric,
                     number->suffix->kind == SUFFIX_UNIT
                         ? ""
                         : "; max_ratio and max_increase are the relative limits");
     }
-    bool never_negative =
-        kind->check == CHECK_RATIO || (kind->check == CHECK_LIMIT && (counted || unit == UNIT_NS));
+    bool never_negative = kind->origin == FROM_BASELINE ||
+                          (kind->origin == FROM_ZERO && (counted || unit == UNIT_NS));
     if (limit->value < 0 && never_negative) {
         return FAIL(why, STATUS_BAD_INPUT, "%s of %s cannot be negative", kind->key, limit->metric);
     }
     bool plain_amount = limit->value == 0 || *number->digits.start == '+' ||
                         (counted && limit->value == floor(limit->value));
-    if (kind->check == CHECK_CHANGE && number->suffix->kind == SUFFIX_NONE && !plain_amount) {
+    if (kind->origin == FROM_OTHER_RUN && number->suffix->kind == SUFFIX_NONE && !plain_amount) {
         return FAIL(why, STATUS_BAD_INPUT,
                     "'%s' could be a share or an amount of %s; write a percentage such as 5%%, or "
                     "an amount such as +2",
@@ -121,7 +121,8 @@ static status check_meaning(const char *typed, const typed_number *number, const
 status limit_read_number(const char *typed, rule_limit *limit, failure *why) {
     typed_number number = split(typed);
     metric_unit unit = unit_of(limit->metric);
-    bool whole_expected = number.suffix->kind == SUFFIX_NONE && limit->kind->check != CHECK_RATIO &&
+    bool whole_expected = number.suffix->kind == SUFFIX_NONE &&
+                          limit->kind->origin != FROM_BASELINE &&
                           !is_in_milliseconds(limit->metric) &&
                           (unit == UNIT_COUNT || unit == UNIT_BYTES || unit == UNIT_NS);
     bool ambiguous = false;

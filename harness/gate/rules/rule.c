@@ -6,9 +6,12 @@
 #include "gate/rules/fields.h"
 
 const limit_kind limit_kinds[LIMIT_KINDS] = {
-    {"max", CHECK_LIMIT, true},           {"min", CHECK_LIMIT, false},
-    {"max_ratio", CHECK_RATIO, true},     {"min_ratio", CHECK_RATIO, false},
-    {"max_increase", CHECK_CHANGE, true}, {"max_decrease", CHECK_CHANGE, false},
+    {"max", FROM_ZERO, true},
+    {"min", FROM_ZERO, false},
+    {"max_ratio", FROM_BASELINE, true},
+    {"min_ratio", FROM_BASELINE, false},
+    {"max_increase", FROM_OTHER_RUN, true},
+    {"max_decrease", FROM_OTHER_RUN, false},
 };
 
 const char *const rule_per_names[] = {"instance", "median", "total", NULL};

@@ -2,13 +2,16 @@
 #ifndef KGATE_GATE_RULES_RULE_H
 #define KGATE_GATE_RULES_RULE_H
 
-#include "gate/check.h"
+#include "compare/digest.h"
 #include "gate/rules/document.h"
+
+/* What a limit is measured from. */
+typedef enum { FROM_ZERO, FROM_BASELINE, FROM_OTHER_RUN } limit_origin;
 
 typedef struct {
     const char *key;
-    check_kind check; /* CHECK_LIMIT, CHECK_RATIO or CHECK_CHANGE */
-    bool upper;       /* a higher value is the worse one */
+    limit_origin origin;
+    bool upper; /* a higher value is the worse one */
 } limit_kind;
 
 enum { LIMIT_MAX, LIMIT_MIN, LIMIT_MAX_DECREASE = 5, LIMIT_KINDS };
@@ -47,7 +50,7 @@ typedef struct {
     source_span span;
     int line;
     rule_per per;
-    gate_level level;
+    bool only_warns;
     bool literal; /* a * in `match` is just a star */
     bool default_params, optional;
     bool accepted;   /* `accept` wrote it, and may rewrite it */

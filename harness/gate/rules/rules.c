@@ -1,6 +1,7 @@
 #include "gate/rules/rules.h"
 
 #include <ctype.h>
+#include <stddef.h>
 #include <stdio.h>
 
 #include "base/files.h"
@@ -23,18 +24,6 @@ static status read_pattern(field_reader *reader, const map_field *field, const c
     return STATUS_OK;
 }
 
-static status read_match(field_reader *reader, const map_field *field, gate_rule *rule) {
-    return read_pattern(reader, field, &rule->match);
-}
-
-static status read_kernel(field_reader *reader, const map_field *field, gate_rule *rule) {
-    return read_pattern(reader, field, &rule->kernel);
-}
-
-static status read_device_name(field_reader *reader, const map_field *field, gate_rule *rule) {
-    return read_pattern(reader, field, &rule->device_name);
-}
-
 static status read_reason(field_reader *reader, const map_field *field, gate_rule *rule) {
     return node_is_empty(field->value) ? STATUS_OK : field_string(reader, field, &rule->reason);
 }
@@ -44,18 +33,6 @@ static status read_counted_with(field_reader *reader, const map_field *field, ga
     const char *ordered = counting_canonical(rule->counted_with, reader->strings);
     rule->counted_with = ordered ? ordered : rule->counted_with;
     return STATUS_OK;
-}
-
-static status read_literal(field_reader *reader, const map_field *field, gate_rule *rule) {
-    return field_flag(reader, field, &rule->literal);
-}
-
-static status read_optional(field_reader *reader, const map_field *field, gate_rule *rule) {
-    return field_flag(reader, field, &rule->optional);
-}
-
-static status read_accepted(field_reader *reader, const map_field *field, gate_rule *rule) {
-    return field_flag(reader, field, &rule->accepted);
 }
 
 /* A mistyped filter would switch its rule off for ever, so only known values pass. */
@@ -85,7 +62,7 @@ static status read_per(field_reader *reader, const map_field *field, gate_rule *
 static status read_level(field_reader *reader, const map_field *field, gate_rule *rule) {
     size_t index = 0;
     TRY(field_choice(reader, field, (const char *const[]){"fail", "warn", NULL}, &index));
-    rule->level = (gate_level)index;
+    rule->only_warns = index == 1;
     return STATUS_OK;
 }
 
@@ -112,10 +89,6 @@ static status read_rank(field_reader *reader, const map_field *field, gate_rule 
         }
     }
     return STATUS_OK;
-}
-
-static status read_harmless(field_reader *reader, const map_field *field, gate_rule *rule) {
-    return read_pattern(reader, field, &rule->harmless);
 }
 
 static status read_code(field_reader *reader, const map_field *field, gate_rule *rule) {
@@ -179,55 +152,66 @@ static status read_limits(field_reader *reader, const map_field *field, const li
     return outcome;
 }
 
-static const struct {
+static const struct rule_key {
     const char *key;
-    field_taker *read;
+    field_taker *read; /* without one, the value is a name or a flag, and goes to `offset` */
+    size_t offset;
+    bool flag;
 } rule_keys[] = {
-    {"match", read_match},
-    {"literal", read_literal},
+    {"match", NULL, offsetof(gate_rule, match)},
+    {"literal", NULL, offsetof(gate_rule, literal), true},
     {"device", read_device},
-    {"device_name", read_device_name},
+    {"device_name", NULL, offsetof(gate_rule, device_name)},
     {"size", read_size},
     {"params", read_params},
     {"rank", read_rank},
-    {"kernel", read_kernel},
+    {"kernel", NULL, offsetof(gate_rule, kernel)},
     {"per", read_per},
     {"level", read_level},
     {"reason", read_reason},
-    {"optional", read_optional},
-    {"accepted", read_accepted},
-    {"launched", counts_read_launched},
+    {"optional", NULL, offsetof(gate_rule, optional), true},
+    {"accepted", NULL, offsetof(gate_rule, accepted), true},
+    {"harmless", NULL, offsetof(gate_rule, harmless)},
+    {"code", read_code},
     {"counted_with", read_counted_with},
     {"steps", counts_read_steps},
     {"outside_steps", counts_read_outside},
     {"between_steps", counts_read_between},
     {"shapes", counts_read_shapes},
+    {"launched", counts_read_launched},
     {"from", counts_read_origins},
-    {"harmless", read_harmless},
-    {"code", read_code},
 };
 
+static status refuse_key(field_reader *reader, const map_field *field) {
+    if (metric_find(field->key)) {
+        return field_unknown(reader, field, "a metric goes under a limit such as max");
+    }
+    for (size_t i = 0; i < LIMIT_KINDS + COUNT_OF(rule_keys); i++) {
+        const char *key = i < LIMIT_KINDS ? limit_kinds[i].key : rule_keys[i - LIMIT_KINDS].key;
+        if (string_resembles(field->key, key)) {
+            char suggestion[64];
+            snprintf(suggestion, sizeof suggestion, "did you mean %s?", key);
+            return field_unknown(reader, field, suggestion);
+        }
+    }
+    return field_unknown(reader, field, NULL);
+}
+
 static status take_rule_field(field_reader *reader, const map_field *field, gate_rule *rule) {
-    const char *near = NULL;
     for (size_t i = 0; i < LIMIT_KINDS; i++) {
         if (word_equal(field->key, limit_kinds[i].key)) {
             return read_limits(reader, field, &limit_kinds[i], rule);
         }
-        near =
-            !near && string_resembles(field->key, limit_kinds[i].key) ? limit_kinds[i].key : near;
     }
-    for (size_t i = 0; i < COUNT_OF(rule_keys); i++) {
-        if (word_equal(field->key, rule_keys[i].key)) {
-            return rule_keys[i].read(reader, field, rule);
+    for (const struct rule_key *at = rule_keys; at < rule_keys + COUNT_OF(rule_keys); at++) {
+        if (word_equal(field->key, at->key)) {
+            void *place = (char *)rule + at->offset;
+            return at->read   ? at->read(reader, field, rule)
+                   : at->flag ? field_flag(reader, field, place)
+                              : read_pattern(reader, field, place);
         }
-        near = !near && string_resembles(field->key, rule_keys[i].key) ? rule_keys[i].key : near;
     }
-    if (metric_find(field->key)) {
-        return field_unknown(reader, field, "a metric goes under a limit such as max");
-    }
-    char suggestion[64];
-    snprintf(suggestion, sizeof suggestion, "did you mean %s?", near ? near : "");
-    return field_unknown(reader, field, near ? suggestion : NULL);
+    return refuse_key(reader, field);
 }
 
 static status check_rule(const gate_rule *rule, failure *why) {
