@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "ab/revision/paths.h"
 #include "gate/formats.h"
 
 /* GitHub refuses a comment of more than 65,536 characters. */
@@ -14,7 +15,15 @@ typedef struct {
     size_t start, rows, left_out;
 } move_table;
 
+/* A plain name is easier to read and to search for as code than with escapes. */
 static void append_name(text *page, const char *name) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./: ";
+    size_t length = strspn(name, plain);
+    if (length > 0 && length <= LONGEST_NAME && !name[length]) {
+        text_format(page, "`%s`", name);
+        return;
+    }
     text cut = {0};
     text_format(&cut, "%.*s%s", LONGEST_NAME, name, strlen(name) > LONGEST_NAME ? "…" : "");
     markdown_append_text(page, text_string(&cut));
@@ -30,20 +39,19 @@ static void append_origins(const move_table *table, const metric_change *move) {
     text *page = table->page;
     for (size_t i = 0; i < move->origins.count && i < MOST_ORIGINS; i++) {
         const origin_change *origin = &move->origins.items[i];
-        text source = {0};
-        text name = {0};
-        if (origin->source) {
-            bool is_below = *table->folder && origin->source[0] != '/';
-            text_format(&source, "%s%s%s", is_below ? table->folder : "", is_below ? "/" : "",
-                        origin->source);
-        }
-        origin_append_name(origin->op, origin->source ? text_string(&source) : NULL, &name);
         text_append(page, i > 0 ? "<br>" : "");
         append_step(page, move->name, origin->from, origin->to);
-        text_append(page, " ");
-        append_name(page, text_string(&name));
-        text_free(&source);
-        text_free(&name);
+        if (origin->op) {
+            text_append(page, " ");
+            append_name(page, origin->op);
+        }
+        if (origin->source) {
+            text_append(page, " at ");
+            append_name(
+                page,
+                path_join(origin->source[0] == '/' ? "" : table->folder, origin->source).string);
+        }
+        text_append(page, origin->op || origin->source ? "" : " elsewhere");
     }
     if (move->origins.count > MOST_ORIGINS) {
         text_format(page, "<br>and %zu more", move->origins.count - MOST_ORIGINS);

@@ -191,6 +191,20 @@ def test_the_base_does_not_write_to_the_working_trees_files(kgate, project):
     assert diff(kgate, project, "--", PYTHON, "run.py") == "13" and project.snapshot() == before
 
 
+def test_the_working_trees_own_links_are_written_through(kgate, project):
+    project.regress(
+        **{
+            "run.py": script(
+                "from pkg.model import DOWNLOADS\nopen('last', 'w').write(str(DOWNLOADS))"
+            )
+        }
+    )
+    project.write({"first": ""})
+    (project.root / "last").symlink_to(project.root / "first")
+    assert diff(kgate, project, "--", PYTHON, "run.py") == "13"
+    assert (project.root / "first").read_text() == "3"
+
+
 def test_a_script_that_the_change_adds_can_be_shared(kgate, project):
     project.regress()
     project.commit({"new.py": script()})

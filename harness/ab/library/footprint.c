@@ -65,7 +65,8 @@ static void note(char kind, int folder, const char *path) {
 }
 
 static bool lies_in(const char *path, const char *folder) {
-    return folder && strncmp(path, folder, strlen(folder)) == 0 && path[strlen(folder)] == '/';
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
 }
 
 /* A checkout holds links to the working tree's large files. To replace one must not touch those. */
@@ -73,13 +74,12 @@ static void break_link(int folder, const char *path) {
     int error = errno;
     char whole[2 * PATH_MAX];
     char target[PATH_MAX];
-    if (make_absolute(folder, path, whole) && read_link(whole, target) > 0 &&
-        lies_in(target, getenv(REDIRECT_FROM_VARIABLE))) {
-        const char *checkout = getenv(REDIRECT_TO_VARIABLE);
+    const char *tree = getenv(REDIRECT_FROM_VARIABLE);
+    const char *checkout = getenv(REDIRECT_TO_VARIABLE);
+    if (tree && checkout && strcmp(tree, checkout) != 0 && make_absolute(folder, path, whole) &&
+        read_link(whole, target) > 0 && lies_in(target, tree) && !lies_in(target, checkout)) {
         *strrchr(whole, '/') = '\0';
-        bool is_ours = checkout && realpath(whole, target) &&
-                       (lies_in(target, checkout) || strcmp(target, checkout) == 0);
-        if (is_ours) {
+        if (realpath(whole, target) && lies_in(target, checkout)) {
             unlinkat(folder, path, 0);
         }
     }
