@@ -8,6 +8,7 @@ CUPTI_DOUBLE := $(BUILD)/tests/doubles/libcupti.so.13
 # With no toolkit, CUPTI_INCLUDES names the include folders of NVIDIA's CUPTI and runtime packages.
 # With neither, the collector records ranges alone.
 CUDA_INCLUDES += $(addprefix -isystem ,$(CUPTI_INCLUDES))
+HAS_CUDA_HEADERS := $(filter 1,$(CUDA))$(CUPTI_INCLUDES)
 CUPTI_FILES := harness/collect/library/cupti%
 NEEDS_CUDA += $(CUPTI_FILES)
 $(call remember,$(BUILD)/generated/cupti,$(CUDA) $(CUPTI_INCLUDES))
@@ -16,7 +17,7 @@ $(call remember,$(BUILD)/generated/cupti,$(CUDA) $(CUPTI_INCLUDES))
 SPOOLING_SOURCES := $(patsubst %,harness/base/%.c,array names pool status) \
 	$(filter-out $(CUPTI_FILES) %/entry.c %/without_cupti.c,$(wildcard harness/collect/library/*.c))
 COLLECTOR_SOURCES := $(SPOOLING_SOURCES) harness/collect/library/entry.c \
-	$(if $(filter 1,$(CUDA))$(CUPTI_INCLUDES),\
+	$(if $(HAS_CUDA_HEADERS),\
 		$(wildcard harness/collect/library/cupti*.c) harness/base/cuda_libraries.c,\
 		harness/collect/library/without_cupti.c)
 

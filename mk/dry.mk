@@ -2,13 +2,20 @@
 # people's programs. Its SONAME is the driver's, so a process that has it never loads the real one.
 
 STAND_IN := $(BUILD)/lib/kgate/libkgate-dry.so
-# It has no code: it takes NVML's SONAME, and leads to the stand-in.
 NVML_STAND_IN := $(BUILD)/lib/kgate/libkgate-dry-nvml.so
 PRODUCTS += $(STAND_IN) $(NVML_STAND_IN)
 
 STAND_IN_SOURCES := $(wildcard $(patsubst %,harness/dry/%/*.c,core cublas cudnn nccl)) \
 	harness/dry/gpus.c harness/dry/settings.c harness/collect/variables.c $(SPOOLING_SOURCES)
 $(call remember,$(BUILD)/generated/stand-in,$(STAND_IN_SOURCES))
+
+# The names of the driver's functions, where the build has NVIDIA's headers.
+DRIVER_FUNCTIONS := $(BUILD)/generated/driver-functions.inc
+$(BUILD)/obj/injected/harness/dry/core/declared.c.o: $(DRIVER_FUNCTIONS)
+lint-tidy: $(DRIVER_FUNCTIONS)
+$(DRIVER_FUNCTIONS): $(BUILD)/generated/cupti
+	$(Q)$(CC) $(CUDA_INCLUDES) $(if $(HAS_CUDA_HEADERS),-include cuda.h) -E -P -x c /dev/null > $@.h
+	$(Q)sed -n 's/.*CUresult \(cu[A-Za-z0-9_]*\) *(.*/DECLARED(\1)/p' $@.h | sort -u > $@
 
 # NVIDIA's functions are called through its headers, which the build does without, and their
 # arguments are not ours to choose.
@@ -22,9 +29,11 @@ $(STAND_IN): $(STAND_IN_SOURCES:%=$(BUILD)/obj/injected/%.o) $(BUILD)/generated/
 	@mkdir -p $(@D)
 	$(Q)$(LINK_INJECTED) -Wl,-soname,libcuda.so.1,-Bsymbolic
 
-$(NVML_STAND_IN): $(STAND_IN)
+$(NVML_STAND_IN): $(patsubst %,$(BUILD)/obj/injected/harness/%.c.o,dry/nvml/nvml dry/gpus \
+		dry/settings collect/variables base/array base/pool base/status)
 	$(SAY) LINK $@
-	$(Q)$(UNSANITIZED) -shared -nostdlib -Wl,-soname,libnvidia-ml.so.1,--no-as-needed $< -o $@
+	@mkdir -p $(@D)
+	$(Q)$(LINK_INJECTED) -Wl,-soname,libnvidia-ml.so.1,-Bsymbolic
 
 # Ordinary CUDA programs for the tests to record. They are never built with a sanitizer, whose
 # library would have to be loaded before the stand-in.

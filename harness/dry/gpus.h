@@ -29,6 +29,10 @@ static inline bool launch_is_possible(cuda_extent grid, cuda_extent block) {
 
 #define BUS_ID_FORMAT "0000:%02X:00.0"
 
+static inline int bus_of(int physical_device) {
+    return physical_device + 1;
+}
+
 typedef struct {
     const char *key; /* as in --device dry:h100 */
     const char *name;

@@ -13,7 +13,7 @@
 /* Two hexadecimal digits, a GPU's place, complete its UUID. */
 #define DRY_UUID_START "GPU-6b676174-6564-7279-0000-0000000000"
 
-enum { DRY_MOST_GPUS = 64 };
+enum { DRY_MOST_GPUS = 64, DRY_DRIVER_VERSION = 13000 };
 
 /* Which tensors are really computed. */
 typedef enum { VALUES_SMALL, VALUES_NONE, VALUES_ALL } dry_values;

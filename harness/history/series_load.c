@@ -141,8 +141,7 @@ static void read_result(series_loader *loader, const subject_line *line, const r
     }
     stop_at_new_level(loader, lookup->run, track);
     int64_t steps = series_steps_within(lookup, result);
-    bool times_continue =
-        steps == track->steps && (!loader->query->like || traced == line->traced);
+    bool times_continue = steps == track->steps && (!loader->query->like || traced == line->traced);
     const char *net = metric_table[METRIC_NET_LATENCY].name;
     metric_series wanted = track->pattern;
     for (size_t i = 0; i < result->metrics.count; i++) {
@@ -223,8 +222,7 @@ static status read_run(series_loader *loader, run_store *store, const run_summar
     status outcome = store_load_figures(store, &loader->set->runs, listed, &run, why);
     /* Any range can serve as the step, so all nights along a line take the newest's. */
     for (size_t i = 0; i < run.subjects.count; i++) {
-        const subject_line *line =
-            lines_take(&loader->lines, listed, run.subjects.items[i].name);
+        const subject_line *line = lines_take(&loader->lines, listed, run.subjects.items[i].name);
         run.subjects.items[i].step = line ? line->identity.subject->step : NULL;
     }
     outcome = outcome == STATUS_OK ? run_lookup_build(&run, &lookup, why) : outcome;
@@ -253,7 +251,9 @@ static status start_tracks(series_loader *loader, const run_record *like, failur
         const run_subject *subject = lookup_subject(&lookup, like->results.items[i].subject);
         size_t line = subject ? (size_t)(subject - like->subjects.items) : SIZE_MAX;
         if (line < loader->lines.lines.count) {
-            stop_at_new_level(loader, like, find_track(loader, &loader->lines.lines.items[line], &lookup, &like->results.items[i]));
+            stop_at_new_level(loader, like,
+                              find_track(loader, &loader->lines.lines.items[line], &lookup,
+                                         &like->results.items[i]));
         }
     }
     run_lookup_free(&lookup);

@@ -212,6 +212,13 @@ DRY_EXPORT cuda_error cuCtxGetApiVersion(context *of, unsigned *version) {
     return process_enter();
 }
 
+/* The driver has no log, so the callback is never called. */
+DRY_EXPORT cuda_error cuLogsRegisterCallback(void *callback, void *argument, void **handle) {
+    SET_IF_WANTED(handle, contexts);
+    return CUDA_OK;
+}
+DRY_ALSO(cuLogsRegisterCallback, cudaLogsRegisterCallback);
+
 /* These tune a device, and change nothing that a dry run counts. */
 static cuda_error ignore(void) {
     return process_enter();
@@ -225,6 +232,8 @@ DRY_ALSO(ignore, cudaDeviceDisablePeerAccess);
 DRY_ALSO(ignore, cudaCtxResetPersistingL2Cache);
 DRY_ALSO(ignore, cudaProfilerStart);
 DRY_ALSO(ignore, cudaProfilerStop);
+DRY_ALSO(ignore, cudaLogsUnregisterCallback);
+DRY_ALSO(ignore, cuLogsUnregisterCallback);
 DRY_ALSO(ignore, cuProfilerStart);
 DRY_ALSO(ignore, cuProfilerStop);
 DRY_ALSO(ignore, cuCtxEnablePeerAccess);

@@ -57,14 +57,16 @@ static void *look_up(void *handle, const char *name) {
 }
 
 void *fence_own_function(const char *name) {
-    static void *_Atomic self;
-    if (!self) {
-        self = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    static void *_Atomic own[2];
+    bool of_nvml = starts_with(name, nvml->prefix);
+    if (!own[of_nvml]) {
+        own[of_nvml] =
+            dlopen(of_nvml ? "libnvidia-ml.so.1" : "libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
     }
     char plain[128];
     bool per_thread = ends_with(name, "_ptsz") || ends_with(name, "_ptds");
     snprintf(plain, sizeof plain, "%.*s", (int)(strlen(name) - (per_thread ? 5 : 0)), name);
-    return look_up(self, plain);
+    return look_up(own[of_nvml], plain);
 }
 
 static const fenced_library *owner_of(const char *name) {
@@ -115,7 +117,7 @@ static void *substitute(const fenced_library *library, const char *name, void *t
 __attribute__((noinline)) static void *find_fenced(const fenced_library *library, void *handle,
                                                    const char *name) {
     void *found = look_up(handle, name);
-    bool asks_stand_in = !found && library >= nvml && look_up(handle, "kgate_dry_start");
+    bool asks_stand_in = !found && library == driver && look_up(handle, "kgate_dry_start");
     return asks_stand_in || lies_in(library, found) ? substitute(library, name, found)
                                                     : system_dlsym()(handle, name);
 }

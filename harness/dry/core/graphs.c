@@ -88,6 +88,18 @@ DRY_EXPORT cuda_error cudaGraphNodeGetType(const work_item *node, int *type) {
 }
 DRY_ALSO(cudaGraphNodeGetType, cuGraphNodeGetType);
 
+/* What a graph is to keep alive is never destroyed. */
+DRY_EXPORT cuda_error cudaUserObjectCreate(void **object, void *kept) {
+    *object = kept;
+    return CUDA_OK;
+}
+
+/* Allocations under capture are made at once, so graphs own no memory. */
+DRY_EXPORT cuda_error cudaDeviceGetGraphMemAttribute(int device, int attribute, uint64_t *bytes) {
+    *bytes = 0;
+    return runtime_result(process_enter_device(device));
+}
+
 /* These change when work runs, and not what work there is. */
 static cuda_error ignore(void) {
     return process_enter();
@@ -95,6 +107,9 @@ static cuda_error ignore(void) {
 DRY_ALSO(ignore, cudaGraphUpload);
 DRY_ALSO(ignore, cuGraphUpload);
 DRY_ALSO(ignore, cudaDeviceGraphMemTrim);
+DRY_ALSO(ignore, cudaDeviceSetGraphMemAttribute);
+DRY_ALSO(ignore, cudaGraphRetainUserObject);
+DRY_ALSO(ignore, cudaUserObjectRelease);
 DRY_ALSO(ignore, cudaStreamSetAttribute);
 DRY_ALSO(ignore, cudaStreamUpdateCaptureDependencies);
 DRY_ALSO(ignore, cudaStreamUpdateCaptureDependencies_v2);

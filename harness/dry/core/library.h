@@ -15,6 +15,11 @@
 /* Put before the definition of one of NVIDIA's functions. It needs no prototype. */
 #define DRY_EXPORT __attribute__((visibility("default")))
 
+/* Exports a function under another name too. The driver's and the runtime's often differ in
+ * nothing else. */
+#define DRY_ALSO(function, name)                                                                   \
+    DRY_EXPORT extern __typeof__(function)(name) __attribute__((alias(#function)))
+
 /* Notes one launch of one kernel on `stream`, a cudaStream_t, or adds it to the graph that the
  * stream is capturing. `flags` and `amount` are an event's `flags` and `bytes`. Copies `name`. */
 void dry_library_call(void *stream, const char *name, uint32_t flags, int64_t amount);

@@ -10,7 +10,7 @@
 #include "collect/library/spool_writer.h"
 #include "dry/core/fence.h"
 
-enum { OLDEST_RUNTIME = 12000, OLDEST_DRIVER = 13000 };
+enum { OLDEST_RUNTIME = 12000 };
 
 typedef struct {
     int count;
@@ -73,7 +73,7 @@ int process_physical_device(int device) {
 
 int process_driver_version(void) {
     int runtime = dry_runtime_version();
-    return runtime > OLDEST_DRIVER ? runtime : OLDEST_DRIVER;
+    return runtime > DRY_DRIVER_VERSION ? runtime : DRY_DRIVER_VERSION;
 }
 
 static void after_fork_in_child(void) {

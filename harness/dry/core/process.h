@@ -6,11 +6,6 @@
 #include "dry/core/library.h"
 #include "dry/settings.h"
 
-/* Exports a function under another name too. The driver's and the runtime's often differ in
- * nothing else. */
-#define DRY_ALSO(function, name)                                                                   \
-    DRY_EXPORT extern __typeof__(function)(name) __attribute__((alias(#function)))
-
 /* Returns from the calling function unless `call` gives CUDA_OK. */
 #define CHECK(call)                                                                                \
     do {                                                                                           \

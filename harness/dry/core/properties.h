@@ -6,10 +6,6 @@
 
 enum { UUID_BYTES = 16 };
 
-static inline int bus_of(int physical_device) {
-    return physical_device + 1;
-}
-
 /* 0 for a feature that the stand-in lacks. */
 int device_attribute(int attribute, int device);
 void device_uuid(int device, unsigned char uuid[UUID_BYTES]);

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "dry/core/fence.h"
 #include "dry/core/process.h"
 
 static bool is_loaded(const char *soname) {
@@ -44,6 +45,7 @@ static status start(const char *folder, const char *device, int gpus, const char
     if (!nvml || !dlopen(nvml, RTLD_NOW)) {
         return FAIL(why, STATUS_UNAVAILABLE, "cannot load %s/" DRY_NVML_LIBRARY, libraries);
     }
+    fence_new_libraries();
     return STATUS_OK;
 }
 

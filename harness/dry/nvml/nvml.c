@@ -1,11 +1,11 @@
 /* The part of NVML by which frameworks count and name GPUs without starting CUDA. It sees every
- * GPU, whatever CUDA_VISIBLE_DEVICES says. Its other functions answer "not supported". */
+ * GPU, whatever CUDA_VISIBLE_DEVICES says. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "dry/core/process.h"
-#include "dry/core/properties.h"
+#include "dry/core/library.h"
+#include "dry/settings.h"
 
 enum { NVML_OK = 0, NVML_INVALID_ARGUMENT = 2, NVML_NOT_SUPPORTED = 3, NVML_NOT_FOUND = 6 };
 
@@ -20,6 +20,14 @@ typedef struct {
 } nvml_address;
 
 static char handles[DRY_MOST_GPUS];
+
+/* The stand-in reports bad ones, when CUDA starts. */
+static dry_settings settings(void) {
+    dry_settings inherited;
+    failure ignored;
+    (void)dry_settings_inherit(&inherited, &ignored);
+    return inherited;
+}
 
 DRY_EXPORT int nvmlInit_v2(void) {
     return NVML_OK;
@@ -39,18 +47,18 @@ DRY_EXPORT int nvmlSystemGetDriverVersion(char *version, unsigned capacity) {
 }
 
 DRY_EXPORT int nvmlSystemGetCudaDriverVersion_v2(int *version) {
-    *version = process_driver_version();
+    *version = DRY_DRIVER_VERSION;
     return NVML_OK;
 }
 DRY_ALSO(nvmlSystemGetCudaDriverVersion_v2, nvmlSystemGetCudaDriverVersion);
 
 DRY_EXPORT int nvmlDeviceGetCount_v2(unsigned *count) {
-    *count = (unsigned)process_settings()->gpus;
+    *count = (unsigned)settings().gpus;
     return NVML_OK;
 }
 
 DRY_EXPORT int nvmlDeviceGetHandleByIndex_v2(unsigned index, char **device) {
-    if (index >= (unsigned)process_settings()->gpus) {
+    if (index >= (unsigned)settings().gpus) {
         return NVML_INVALID_ARGUMENT;
     }
     *device = &handles[index];
@@ -82,18 +90,18 @@ DRY_EXPORT int nvmlDeviceGetUUID(const char *device, char *uuid, unsigned capaci
 }
 
 DRY_EXPORT int nvmlDeviceGetName(const char *device, char *name, unsigned capacity) {
-    snprintf(name, capacity, "%s", dry_current_gpu()->name);
+    snprintf(name, capacity, "%s", settings().gpu->name);
     return NVML_OK;
 }
 
 DRY_EXPORT int nvmlDeviceGetCudaComputeCapability(const char *device, int *major, int *minor) {
-    *major = dry_current_gpu()->major;
-    *minor = dry_current_gpu()->minor;
+    *major = settings().gpu->major;
+    *minor = settings().gpu->minor;
     return NVML_OK;
 }
 
 DRY_EXPORT int nvmlDeviceGetMemoryInfo(const char *device, nvml_memory *memory) {
-    unsigned long long total = (unsigned long long)dry_current_gpu()->memory_bytes;
+    unsigned long long total = (unsigned long long)settings().gpu->memory_bytes;
     *memory = (nvml_memory){total, total, 0};
     return NVML_OK;
 }
