@@ -5,8 +5,9 @@ FUZZ_SECONDS ?= 300
 FUZZ_READERS ?= trace results spool tensors csv rules
 FUZZ_BUILD := $(BUILD)/fuzz
 
-FUZZED_SOURCES := tests/fuzz/readers.c harness/measure/safetensors.c harness/measure/tensor.c \
-	$(call sources_in,$(addprefix harness/,base csv diagnose gate/rules import result stats trace),*.c) \
+FUZZED_SOURCES := tests/fuzz/readers.c harness/count/count.c \
+	harness/measure/safetensors.c harness/measure/tensor.c \
+	$(call sources_in,$(addprefix harness/,base compare csv diagnose gate/rules import result stats trace),*.c) \
 	$(wildcard $(patsubst %,harness/collect/%.c,spool_* nested_calls device_index load))
 
 $(BUILD)/bin/fuzz-readers: $(call objects_of,$(FUZZED_SOURCES)) | $(COLLECTOR)

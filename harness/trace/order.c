@@ -143,7 +143,7 @@ static void permute(trace_event *events, uint64_t *keys, size_t count) {
             }
             /* Every unplaced event before `next` was set aside. */
             size_t held = 0;
-            while (aside[held].place != from) {
+            while (held + 1 < walking && aside[held].place != from) {
                 held++;
             }
             events[to] = aside[held].event;

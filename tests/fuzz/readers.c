@@ -6,6 +6,7 @@
 
 #include "collect/collector.h"
 #include "collect/spool.h"
+#include "count/count.h"
 #include "csv/csv.h"
 #include "gate/rules/rules.h"
 #include "import/import.h"
@@ -14,8 +15,8 @@
 int LLVMFuzzerInitialize(int *count, char ***words);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
 
-static status count_trace(void *run, const trace_part *part, event_trace *trace, failure *why) {
-    return tally_trace(trace, &part->counting, run, why);
+static status take_trace(void *run, const trace_part *part, event_trace *trace, failure *why) {
+    return count_trace(trace, &part->counting, run, why);
 }
 
 static status read_trace(const uint8_t *bytes, size_t length, failure *why) {
@@ -30,7 +31,7 @@ static status read_trace(const uint8_t *bytes, size_t length, failure *why) {
     import_request request = {.paths = &(string_array){(const char *[]){path}, 1, 1},
                               .name = "fuzzed",
                               .options = &(tally_options){.same_thread = length % 2},
-                              .take = count_trace,
+                              .take = take_trace,
                               .context = &run};
     status outcome = import_files(&request, &run, why);
     run_free(&run);
@@ -50,7 +51,7 @@ static status read_spool(const uint8_t *bytes, size_t length, failure *why) {
                                        &trace, &(spool_summary){0}, why);
     if (outcome == STATUS_OK) {
         tally_options options = {.subject = "fuzzed", .ranks_by_device = true};
-        outcome = tally_trace(&trace, &options, &run, why);
+        outcome = count_trace(&trace, &options, &run, why);
     }
     run_free(&run);
     trace_free(&trace);
