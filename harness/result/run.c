@@ -194,27 +194,6 @@ const result_metric *result_find_metric(const run_result *result, const char *na
     return NULL;
 }
 
-static const run_result *find_variant(const run_record *run, const run_result *like,
-                                      const char *variant) {
-    for (size_t i = 0; i < run->results.count; i++) {
-        const run_result *other = &run->results.items[i];
-        if (other->rank == like->rank && string_equal(other->range, like->range) &&
-            string_equal(other->variant, variant) && string_equal(other->subject, like->subject) &&
-            key_values_equal(&other->params, &like->params)) {
-            return other;
-        }
-    }
-    return NULL;
-}
-
-const run_result *run_find_counterpart(const run_record *run, const run_result *like) {
-    return find_variant(run, like, like->variant);
-}
-
-const run_result *run_find_baseline(const run_record *run, const run_result *of) {
-    return of->variant ? find_variant(run, of, "baseline") : NULL;
-}
-
 static bool param_varies(const run_record *run, const run_result *result, const key_value *param) {
     for (size_t i = 0; i < run->results.count; i++) {
         const run_result *other = &run->results.items[i];

@@ -199,10 +199,6 @@ void result_remove_metric(run_result *result, const char *name);
 const char *key_values_find(const key_values *pairs, const char *key);
 const run_subject *run_find_subject(const run_record *run, const char *name);
 const result_metric *result_find_metric(const run_result *result, const char *name);
-/* The result of `run` with the same name, parameters and rank as `like`. */
-const run_result *run_find_counterpart(const run_record *run, const run_result *like);
-/* The baseline variant's result for the same subject, range, parameters and rank. */
-const run_result *run_find_baseline(const run_record *run, const run_result *of);
 
 bool key_values_equal(const key_values *a, const key_values *b);
 /* Appends the name, and what tells it from others of that name: "a/b [images=5]", "c [rank 1]". */

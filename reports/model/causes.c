@@ -9,6 +9,7 @@ enum { MOST_OF_A_KIND = 3 };
 typedef struct {
     report_model *model;
     report_problem *problem;
+    const run_changes *since; /* optional: from a good run to this one */
     const run_record *good;   /* optional */
     const run_result *before; /* optional: the problem's result in that run */
 } inquiry;
@@ -134,19 +135,13 @@ static bool add_gate_kernels(const inquiry *about) {
 }
 
 static bool add_changed_kernels(const inquiry *about) {
-    run_changes changes;
-    failure why;
-    if (runs_compare(about->good, about->model->in.run, NULL, &changes, &why) != STATUS_OK) {
-        about->model->strings.exhausted = true;
-    }
-    const result_change *change = run_changes_find(&changes, about->problem->result);
+    const result_change *change = run_changes_find(about->since, about->problem->result);
     size_t count = change ? change->kernels.count : 0;
     for (size_t i = 0; i < count && i < MOST_OF_A_KIND; i++) {
         const kernel_change *kernel = &change->kernels.items[i];
         add(about, (report_cause){"Kernel", pool_copy(&about->model->strings, kernel->name), true,
                                   move(about, NULL, kernel->from, kernel->to)});
     }
-    run_changes_free(&changes);
     return count > 0;
 }
 
@@ -224,11 +219,11 @@ static void add_changed_environment(const inquiry *about) {
     }
 }
 
-void problem_add_causes(report_model *model, report_problem *problem, const run_record *good) {
-    inquiry about = {model, problem, good};
-    if (good) {
-        about.before = good == model->in.against ? model_counterpart(model, problem->result)
-                                                 : run_find_counterpart(good, problem->result);
+void problem_add_causes(report_model *model, report_problem *problem, const run_changes *since) {
+    inquiry about = {model, problem, since};
+    if (since) {
+        about.good = since->before;
+        about.before = since->pairs.before_of[problem->result - model->in.run->results.items];
     }
     const char *metric = problem->checks.items[0]->metric;
     const metric_info *known = metric ? metric_find(metric) : NULL;
@@ -244,7 +239,7 @@ void problem_add_causes(report_model *model, report_problem *problem, const run_
         add(&about,
             (report_cause){.kind = "Counts", .detail = "none changed: the same work took longer"});
     }
-    if (good) {
+    if (since) {
         add_changed_environment(&about);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "reports/model/model.h"
 
-/* Fills the problem's causes. `good` is optional: a run from before the problem began. */
-void problem_add_causes(report_model *model, report_problem *problem, const run_record *good);
+/* Fills the problem's causes. `since` is optional: the changes from a run before it began. */
+void problem_add_causes(report_model *model, report_problem *problem, const run_changes *since);
 
 #endif

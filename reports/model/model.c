@@ -23,7 +23,7 @@ static status add_history(report_model *model, failure *why) {
     if (string_equal(in->run->source, "ab")) {
         return STATUS_OK;
     }
-    TRY(history_load(in->store, in->run, &model->ranks, in->branch, &model->history, why));
+    TRY(history_load(in->store, &model->lookup, &model->ranks, in->branch, &model->history, why));
     for (size_t i = 0; i < in->gate->checks.count; i++) {
         const gate_check *check = &in->gate->checks.items[i];
         const run_result *result = check->metric ? model_result_at(model, check->result) : NULL;
@@ -38,6 +38,7 @@ static status add_history(report_model *model, failure *why) {
 status model_build(const report_input *input, report_model *model, failure *why) {
     *model = (report_model){.in = *input};
     model->ranks = ranks_choose(input->run, input->gate);
+    TRY(run_lookup_build(input->run, &model->lookup, why));
     TRY(add_titles(model, why));
     if (input->against) {
         TRY(runs_compare(input->against, input->run, NULL, &model->changes, why));
@@ -62,7 +63,7 @@ void model_free(report_model *model) {
     ARRAY_FREE(&model->problems);
     history_free(&model->history);
     run_changes_free(&model->changes);
-
+    run_lookup_free(&model->lookup);
     pool_free(&model->strings);
 }
 

@@ -59,6 +59,7 @@ typedef struct {
     report_input in;
     pool strings;
     const char **titles; /* by index of result */
+    run_lookup lookup;
     shown_ranks ranks;
     run_changes changes; /* from `against` */
     report_history history;

@@ -89,7 +89,7 @@ static status explain(report_model *model, report_problem *problem, failure *why
     date(model, problem);
     const run_summary *night = problem->last_good;
     if (!night) {
-        problem_add_causes(model, problem, model->in.against);
+        problem_add_causes(model, problem, model->in.against ? &model->changes : NULL);
         return STATUS_OK;
     }
     const char *reference = night->group ? pool_format(&model->strings, "group:%s", night->group)
@@ -97,9 +97,14 @@ static status explain(report_model *model, report_problem *problem, failure *why
     run_record good = {0};
     status outcome = reference ? store_load(model->in.store, reference, model->in.run, &good, why)
                                : FAIL_MEMORY(why);
+    run_changes since = {0};
     if (outcome == STATUS_OK) {
-        problem_add_causes(model, problem, &good);
+        outcome = runs_compare(&good, model->in.run, NULL, &since, why);
     }
+    if (outcome == STATUS_OK) {
+        problem_add_causes(model, problem, &since);
+    }
+    run_changes_free(&since);
     run_free(&good);
     return outcome;
 }

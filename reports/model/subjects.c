@@ -84,7 +84,7 @@ static status add_variants(report_model *model, report_subject *subject, failure
             report_side side = {
                 .label = result->variant,
                 .result = result,
-                .reference = rank == 0 ? NULL : run_find_baseline(model->in.run, result),
+                .reference = rank == 0 ? NULL : lookup_baseline(&model->lookup, result),
                 .ink = rank < COUNT_OF(usual_variants)
                            ? usual_variants[rank].ink
                            : other_inks[others++ % COUNT_OF(other_inks)],

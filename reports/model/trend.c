@@ -8,7 +8,7 @@ static status add_trend(report_history *history, const run_result *result, metri
                         failure *why) {
     const result_metric *metric = result_find_metric(result, series->metric);
     report_trend trend = {.series = series, .result = result, .limit = NAN};
-    double value = metric ? series_value(&history->lookup, result, metric) : NAN;
+    double value = metric ? series_value(history->lookup, result, metric) : NAN;
     trend.current = result->state == RESULT_OK && isfinite(value);
     if (trend.current) {
         series_point tonight = {&history->tonight, value};
@@ -43,8 +43,9 @@ static status add_result(report_history *history, const run_result *result, fail
     return STATUS_OK;
 }
 
-status history_load(run_store *store, const run_record *run, const shown_ranks *ranks,
+status history_load(run_store *store, const run_lookup *lookup, const shown_ranks *ranks,
                     const char *branch, report_history *history, failure *why) {
+    const run_record *run = lookup->run;
     series_query query = {.like = run, .before = run, .branch = branch ? branch : run->branch};
     TRY(series_load(store, &query, &history->set, why));
     if (history->set.series.count == 0 && query.branch && !branch) {
@@ -54,7 +55,7 @@ status history_load(run_store *store, const run_record *run, const shown_ranks *
         TRY(series_load(store, &query, &history->set, why));
     }
     history->branch = query.branch;
-    TRY(run_lookup_build(run, &history->lookup, why));
+    history->lookup = lookup;
     history->tonight = run_summarize(run);
     for (size_t i = 0; i < run->results.count; i++) {
         if (ranks_show(ranks, &run->results.items[i])) {
@@ -75,7 +76,6 @@ status history_load(run_store *store, const run_record *run, const shown_ranks *
 
 void history_free(report_history *history) {
     ARRAY_FREE(&history->trends);
-    run_lookup_free(&history->lookup);
     trends_free(&history->found);
     series_set_free(&history->set);
 }

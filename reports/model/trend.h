@@ -23,7 +23,7 @@ typedef struct {
     series_set set;
     trend_array found;
     run_summary tonight;
-    run_lookup lookup;
+    const run_lookup *lookup;
     const char *branch; /* NULL for all branches */
     size_t nights;      /* of the longest series */
     ARRAY(report_trend) trends;
@@ -31,7 +31,7 @@ typedef struct {
 
 /* Without `branch`: the run's own, or all when that has no earlier night. The caller frees
  * `history`, also after a failure. */
-status history_load(run_store *store, const run_record *run, const shown_ranks *ranks,
+status history_load(run_store *store, const run_lookup *lookup, const shown_ranks *ranks,
                     const char *branch, report_history *history, failure *why);
 void history_free(report_history *history);
 

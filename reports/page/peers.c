@@ -26,7 +26,7 @@ static void write_move(text *to, const char *metric, const double *figures) {
 
 static void write_rows(report_page *page, const report_subject *subject, const run_result *result) {
     const run_record *run = page->model->in.run;
-    const run_result *pair[] = {run_find_baseline(run, result), result};
+    const run_result *pair[] = {lookup_baseline(&page->model->lookup, result), result};
     text *to = &page->body;
     for (size_t i = 0; pair[0] && i < COUNT_OF(compared); i++) {
         const char *metric = metric_table[compared[i]].name;
