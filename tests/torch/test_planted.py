@@ -34,7 +34,7 @@ def accepted(kgate) -> Kgate:
 def test_each_regression_fails_on_its_line_and_harmless_changes_pass(accepted):
     record(accepted, "planted.py", "planted")
     checks = accepted.json("gate", status=1)["checks"]
-    found = {(c["name"], c["metric"]): c["message"] for c in checks if c["state"] == "fail"}
+    found = {(c["name"], c["metric"]): c["message"] for c in checks if c["status"] == "fail"}
     assert set(RISING) == set(LINES)
     for part, metric in RISING.items():
         assert f"planted.py:{LINES[part]}" in found.get((f"planted/{part}", metric), ""), found

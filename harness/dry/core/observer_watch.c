@@ -45,9 +45,9 @@ const char *watch_work(void) {
 
 void watch_download(void *host, size_t bytes) {
     watch.downloads++;
-    if (watch.answering && (bytes == sizeof(int32_t) || bytes == sizeof(int64_t))) {
-        int32_t narrow = (int32_t)watch.answer;
-        memcpy(host, bytes == sizeof narrow ? (void *)&narrow : &watch.answer, bytes);
+    if (watch.answering && bytes <= sizeof watch.answer) {
+        /* Every host that CUDA runs on has the low bytes first. */
+        memcpy(host, &watch.answer, bytes);
         watch.answering = 0;
     }
     report_if_stray(true);

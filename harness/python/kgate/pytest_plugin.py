@@ -163,7 +163,7 @@ _HOW_TO_ACCEPT = "if these counts are right, run pytest with --kgate-accept and 
 
 
 def _explain(outcome: dict[str, Any], counted: Counted, snapshot: Snapshot) -> str:
-    faults = [check for check in outcome["checks"] if check["state"] in ("fail", "unknown")]
+    faults = [check for check in outcome["checks"] if check["status"] in ("fail", "unknown")]
     lines = [
         f"{check['title'].removeprefix(snapshot.name).lstrip('/') or 'block'}: {check['message']}"
         for check in faults

@@ -164,6 +164,11 @@ COMPUTED = {
     "repeat_interleave": lambda x: x.repeat_interleave(x),
     "unique": lambda x: torch.cat((x // 2).unique(return_counts=True)),
     "unique_consecutive": lambda x: (x > 0).long().unique_consecutive(),
+    "equal": lambda x: x * torch.equal(x, x + 0) + torch.equal(x, x + 1) + x.allclose(x),
+    "resized": lambda x: x.resize_(2000)[:4],
+    "slow convolution": lambda x: torch._C._nn.slow_conv_dilated2d(
+        x.view(1, 1, 2, 2).float(), x[:1].view(1, 1, 1, 1).float(), (1, 1)
+    ),
     "bincount": lambda x: x.bincount(),
     "sort": lambda x: torch.stack(x.sort()),
     "in place": lambda x: x.index_add_(0, x.clone(), x.clone()).cumsum_(0),
@@ -171,7 +176,8 @@ COMPUTED = {
     "product": lambda x: torch.addmm(*[x.view(2, 2).float()] * 3),
     "factories": lambda x: torch.eye(4, device=x.device) + torch.arange(4, device=x.device),
     "complex": lambda x: torch.view_as_real((x * 1j).conj() * 2),
-    "numbers on the device": lambda x: 2.0**x + torch.isin(2, x),
+    "numbers on the device": lambda x: 2.0**x + torch.isin(2.5, x),
+    "searchsorted": lambda x: torch.searchsorted(x.sort()[0].float(), 1.5),
     **{f.__name__: f for f in (in_a_large_buffer, by_columns, attention, training)},
 }
 

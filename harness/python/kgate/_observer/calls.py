@@ -65,7 +65,7 @@ def _read_whole(read: Function, tensor: torch.Tensor, /, *args: Any, **kwargs: A
             return result
         item = steps.operand(tensor)
         known = steps.state_of(item) == memory.KNOWN
-        if not known and not reads.is_carried_between_ranks(tensor):
+        if not known and not reads.is_pytorchs_own(tensor):
             reads.follow(spans.current_line())
     return result
 

@@ -71,7 +71,8 @@ class _Flow:
         files = {f.f_code.co_filename for f in self.frames}
         files |= {file for file in loaded if isinstance(file, str) and file.endswith(".py")}
         yield source
-        for file in sorted(files - {source.file}):
+        # A library's names say nothing about the user's.
+        for file in sorted(files - {source.file}) if lines.owner(source.file) == lines.USER else ():
             if lines.owner(file) == lines.USER and name in syntax.text_of(file):
                 yield from filter(None, [syntax.source_of(file)])
 

@@ -1,6 +1,7 @@
 """Which line of the user's code is running."""
 
 import functools
+import glob
 import os
 import sys
 import sysconfig
@@ -31,15 +32,31 @@ def _is_generated(file: str) -> bool:
 
 
 @functools.cache
+def _is_pip_target(folder: str) -> bool:
+    """`pip install --target` leaves no other sign."""
+    is_own = os.path.abspath(folder) == _observer.home
+    return not is_own and bool(glob.glob("*.dist-info/RECORD", root_dir=folder))
+
+
+def _as_installed(file: str) -> str:
+    """The path of an installed package's file, from that package on. Empty for any other."""
+    for marker in ("/site-packages/", "/dist-packages/"):
+        if marker in file:
+            return file.rpartition(marker)[2]
+    for folder in sys.path:
+        if folder and file.startswith(f"{folder}{os.sep}") and _is_pip_target(folder):
+            return file[len(folder) + 1 :]
+    return ""
+
+
+@functools.cache
 def owner(file: str) -> int:
     if file.startswith("<"):
         return USER if file.startswith(("<string>", "<stdin>", "<ipython", "<python")) else PLUMBING
     if file.startswith(_PACKAGE):
         return USER if file.startswith(_PACKAGE + "suites") else PLUMBING
-    for marker in ("/site-packages/", "/dist-packages/"):
-        if marker in file:
-            package = file.rpartition(marker)[2].partition(os.sep)[0]
-            return PLUMBING if package in _PLUMBING_PACKAGES else LIBRARY
+    if installed := _as_installed(file):
+        return PLUMBING if installed.partition(os.sep)[0] in _PLUMBING_PACKAGES else LIBRARY
     torch = getattr(sys.modules.get("torch"), "__path__", ())
     folders = (_STANDARD, _SCRIPTS, *(folder + os.sep for folder in torch))
     return PLUMBING if file.startswith(folders) or _is_generated(file) else USER
@@ -51,7 +68,7 @@ def shown(file: str) -> str:
     if file.startswith("<"):
         return file
     if owner(file) == LIBRARY:
-        return file.rpartition("-packages/")[2]
+        return _as_installed(file)
     inside = _observer.home.rstrip(os.sep) + os.sep
     whole = os.path.normpath(os.path.join(_observer.home, file))
     for path in (whole, os.path.realpath(whole)):

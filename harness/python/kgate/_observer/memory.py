@@ -46,6 +46,18 @@ def mark(start: int, end: int, state: int) -> None:
             _states[first:last] = [right for _, left, right in edges if left != right]
 
 
+def move(source: int, target: int, size: int, kept: bool) -> None:
+    """`kept` says whether the stand-in copied the bytes."""
+    with _lock:
+        inner = _bounds[
+            bisect.bisect_right(_bounds, source) : bisect.bisect_left(_bounds, source + size)
+        ]
+        edges = [bound - source + target for bound in (source, *inner, source + size)]
+        states = _between(source, source + size)
+        for (start, end), state in zip(itertools.pairwise(edges), states, strict=True):
+            mark(start, end, state if kept else BLANK)
+
+
 def doubt_all() -> None:
     """After work that may have written anywhere."""
     with _lock:

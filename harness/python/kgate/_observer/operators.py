@@ -15,7 +15,7 @@ from typing import Any
 import torch
 from torch._C import DispatchKey, DispatchKeySet
 
-from . import memory, reads, spans, spool, values
+from . import memory, reads, spans, spool, steps, values
 from .schemas import Operator, tensors_in
 from .spans import Span
 
@@ -25,12 +25,13 @@ _RESHAPING = {"resize_", "resize_as_", "set_", "as_strided_", "detach_", "squeez
 _RESHAPING |= {"transpose_", "unsqueeze_", "_unsafe_view", "record_stream", "is_pinned"}
 # PyTorch's own helpers, which only call other operators or never meet a GPU.
 _LEFT_ALONE = {"prims", "inductor", "profiler", "quantized", "_quantized", "onednn", "mkldnn"}
-# PyTorch gives these a number as a tensor on the device, which it then refuses to hand to Python.
-# The operators that call them are seen.
-_CLOSED_TO_PYTHON = ("aten::pow.Tensor_Tensor_out", "aten::isin.Tensor_Tensor_out")
+# These put a number on the device, as a tensor that PyTorch then refuses to hand to Python.
+_OPAQUE = tuple(f"aten::{name}.Scalar" for name in ("pow", "isin", "searchsorted", "bucketize"))
+# These loop over hundreds of thousands of small operators.
+_OPAQUE += ("aten::slow_conv", "aten::_slow_conv")
 
 _libraries: dict[str, Any] = {}
-_seen = set(_CLOSED_TO_PYTHON)
+_seen: set[str] = set()
 _routes: dict[int, tuple[DispatchKeySet, int]] = {}
 _operator = functools.cache(Operator)
 _set_eval_frame = torch._C._dynamo.eval_frame.set_eval_frame
@@ -46,8 +47,11 @@ _Guard = ctypes.c_char * 8
 
 
 def _route(keys: DispatchKeySet) -> tuple[DispatchKeySet, int]:
-    below = keys.remove(DispatchKey.BackendSelect)
+    below = keys & torch._C._dispatch_keyset_full_after(DispatchKey.BackendSelect)
     name = below.highestPriorityTypeId().name
+    # While it compiles, PyTorch looks for each kernel in Python first.
+    if keys.has(DispatchKey.PythonDispatcher):
+        below = below.add(DispatchKey.PythonDispatcher)
     kind = {"CPU": _ON_HOST, "CUDA": _ON_DEVICE}.get(
         name, _ODD_LAYOUT if "CUDA" in name else _NO_DATA
     )
@@ -61,6 +65,14 @@ def _with_numbers(call: Callable[[], Any]) -> Any:
         return call()
     finally:
         _end_allowing_numbers(guard)
+
+
+def _unobserved_inside(call: Callable[[], Any]) -> Any:
+    """Without BackendSelect, only the thread's keys can send a new tensor to the device."""
+    included = torch._C._dispatch_tls_local_include_set().add(DispatchKey.CUDA)
+    excluded = torch._C._dispatch_tls_local_exclude_set().add(DispatchKey.BackendSelect)
+    with torch._C._ForceDispatchKeyGuard(included, excluded):
+        return call()
 
 
 def _observe(operator: Operator, kind: int, args: Any, kwargs: Any, call: Callable[[], Any]) -> Any:
@@ -92,6 +104,8 @@ def _kernel(name: str, keys: DispatchKeySet, /, *args: Any, **kwargs: Any) -> An
             if at < len(args) and isinstance(args[at], (int, float, complex)):
                 call = functools.partial(_with_numbers, call)
                 break
+        if kind == _ON_DEVICE and name.startswith(_OPAQUE):
+            call = functools.partial(_unobserved_inside, call)
         unobserved = kind == _NO_DATA or (kind == _ON_HOST and not memory.unknown_on_host)
         if unobserved or spans.local.thread.computing:
             return call()
@@ -107,6 +121,25 @@ def _split_at(_: DispatchKeySet, tensor: Any, points: Any, *rest: Any) -> Any:
         reads.note_guess(spans.current_line())
     split = torch.ops.aten.tensor_split.tensor_indices_or_sections
     return split._op_dk(DispatchKey.CompositeImplicitAutograd, tensor, points, *rest)
+
+
+def _resize(name: str, keys: DispatchKeySet, tensor: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """A storage that grows moves, and its values with it."""
+    below, kind = _routes.get(keys.raw_repr()) or _route(keys)
+    call = functools.partial(_operator(name).redispatch, below, tensor, *args, **kwargs)
+    if kind != _ON_DEVICE:
+        return call()
+    with torch._C.DisableTorchFunction():
+        storage = tensor.untyped_storage()
+    start, size = storage.data_ptr(), storage.nbytes()
+    if not size:
+        return call()
+    with Span(_operator(name).name) as span:
+        returned = call()
+        if spool.DRY and span.did_work():
+            kept = size <= steps.MOST_ELEMENTS * 16
+            values.apply(functools.partial(memory.move, start, storage.data_ptr(), size, kept))
+    return returned
 
 
 def intercept(
@@ -142,6 +175,8 @@ def _consider(schema: torch.FunctionSchema) -> None:
 def install() -> None:
     for schema in torch._C._jit_get_all_schemas():
         _consider(schema)
+    for name in ("aten::resize_", "aten::resize_as_"):
+        intercept(name, functools.partial(_resize, name))
     for key in (DispatchKey.AutogradCUDA, DispatchKey.BackendSelect) if spool.DRY else ():
         intercept("aten::tensor_split.tensor_indices_or_sections", _split_at, key)
 

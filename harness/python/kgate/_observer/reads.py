@@ -16,14 +16,18 @@ _OBSERVER = os.path.dirname(__file__) + os.sep
 # These only hand a call on.
 _RELAYS = ("__torch_function__", "__torch_dispatch__", "handle_torch_function")
 _FORMATTERS = (logging.__file__, _TORCH + "_tensor_str.py")
-_BETWEEN_RANKS = tuple(
+_SETTING_UP = tuple(
     _TORCH + name
     for name in (
         "distributed/distributed_c10d.py",
         "distributed/utils.py",
         "nn/parallel/distributed.py",
+        "nn/modules/rnn.py",
     )
 )
+
+# Past this many, the line of the read stands for them all.
+_MOST_USES_NAMED = 4
 
 noted = 0
 _uses: dict[tuple[tuple[str, int, int], ...], list[syntax.Use]] = {}
@@ -43,12 +47,13 @@ def _is_formatting(frame: FrameType) -> bool:
     return file in _FORMATTERS or (file.startswith(_TORCH) and frame.f_code.co_name == "__format__")
 
 
-def is_carried_between_ranks(tensor: torch.Tensor) -> bool:
-    """The stand-in really exchanges the integers by which torch.distributed sets itself up."""
+def is_pytorchs_own(tensor: torch.Tensor) -> bool:
+    """Integers that decide nothing, or are right: the seed of cuDNN's dropout, and the sizes by which
+    torch.distributed sets itself up, which the stand-in really exchanges."""
     if tensor.is_floating_point():
         return False
     frames = _program_frames()
-    return bool(frames) and frames[0].f_code.co_filename in _BETWEEN_RANKS
+    return bool(frames) and frames[0].f_code.co_filename in _SETTING_UP
 
 
 def note_read() -> None:
@@ -77,7 +82,8 @@ def follow(line: Line | None) -> None:
     if key not in _uses:
         _uses[key] = flow.doubtful_uses(frames)
     # A use in a library is put down to the user's line that called it.
-    for use in dict.fromkeys(u if lines.owner(u.file) == lines.USER else line for u in _uses[key]):
+    uses = dict.fromkeys(u if lines.owner(u.file) == lines.USER else line for u in _uses[key])
+    for use in uses if len(uses) <= _MOST_USES_NAMED else [line]:
         note_guess(use)
 
 

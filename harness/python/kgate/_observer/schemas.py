@@ -9,9 +9,9 @@ from . import substitutes
 
 # These give `self` new values without reading the old.
 _OVERWRITING = {"copy_", "fill_", "zero_", "_foreach_copy_", "_foreach_zero_"}
-# These download the size of their result.
+# These download one number that their own kernels work out: mostly the size of their result.
 SIZING = {"nonzero", "_unique", "_unique2", "unique_consecutive", "unique_dim"}
-SIZING |= {"unique_dim_consecutive"}
+SIZING |= {"unique_dim_consecutive", "equal"}
 _TENSOR_TYPES = ("Tensor", "Optional[Tensor]")
 _RUNNING_STATISTICS = ("running_mean", "running_var")
 # The operators of other libraries may do anything, so only these are run a second time.
@@ -82,7 +82,7 @@ class Operator:
 
     def reads(self, named: dict[str, Any]) -> list[torch.Tensor]:
         unread = self.unread
-        if "beta" in named and "mm" in self.short_name and named["beta"] == 0:
+        if "beta" in named and "alpha" in self.names and named["beta"] == 0:
             unread = unread | {"self"}
         return tensors_in([v for n, v in named.items() if n not in unread])
 

@@ -50,13 +50,13 @@ def _mark(item: Operand, state: int) -> None:
         memory.mark_on_host(item, state == KNOWN)
 
 
-def _for_cpu(value: Any) -> Any:
+def for_cpu(value: Any) -> Any:
     if isinstance(value, torch.Tensor):
         value = operand(value)
     if isinstance(value, Place):
         return value.on_cpu()
     if isinstance(value, list):
-        return [_for_cpu(item) for item in value]
+        return [for_cpu(item) for item in value]
     if isinstance(value, torch.device):
         return _CPU
     return None if isinstance(value, torch.Generator) else value
@@ -156,11 +156,11 @@ class Step:
             _mark(item, ESTIMATED if self.operator.is_collective and is_small(item) else BLANK)
 
     def finish(self) -> bool:
-        """False if the values were wanted, and the CPU could not give them."""
+        """False if the CPU cannot compute this operator. It may still know the one around it."""
         outputs = self.outputs()
         if not self._is_wanted(outputs):
             self.forget()
-            return True
+            return self.operator.is_computable
         state = max(self.state(), ESTIMATED)
         if not _COMPUTES_ALL and self.operator.is_random(self.named):
             state = ESTIMATED
@@ -197,14 +197,14 @@ class Step:
         for item, state in zip(self.reads, self.states, strict=True):
             if isinstance(item, Place) and state != KNOWN:
                 item.fill_blanks()
-        named = {name: _for_cpu(value) for name, value in self.named.items()}
+        named = {name: for_cpu(value) for name, value in self.named.items()}
         compute = self.operator.substitute
         with _drawing(self._seed()) if self.operator.is_seeded else contextlib.nullcontext():
             if compute is None:
                 return self.operator.overload._op(**named)
             results = compute(named)
         for item in self.writes if "out" in self.operator.written else ():
-            _for_cpu(item).copy_(results[0])
+            for_cpu(item).copy_(results[0])
         return results
 
     def _store(self, returned: Any, state: int) -> bool:

@@ -39,14 +39,19 @@ def _expected_size(step: Step) -> int:
     """What a sizing operator will download. Of an unknown tensor, all elements count, so that the
     work that depends on them still runs."""
     source, named = step.reads[0], step.named
-    assert isinstance(source, Place)
+    if not isinstance(source, Place):
+        return 0  # the operator will refuse tensors of two devices
     dimension = named.get("dim")
     most = source.elements if dimension is None or not source.shape else source.shape[dimension]
-    if step.state() == BLANK or not steps.is_small(source):
+    if step.operator.short_name == "equal":
+        most = 0
+    if step.state() == BLANK or not all(map(steps.is_small, step.reads)):
         return int(most)
     source.fill_blanks()
     with steps.computing():
-        if step.operator.short_name == "nonzero":
+        if step.operator.short_name == "equal":
+            size = torch.equal(*map(steps.for_cpu, step.reads))
+        elif step.operator.short_name == "nonzero":
             size = int(source.on_cpu().count_nonzero())
         else:
             unique = torch.unique_consecutive if b"consec" in step.operator.name else torch.unique
@@ -80,7 +85,7 @@ def _note_download(step: Step, span: Span, computed: bool) -> None:
         target = step.named["self"]
         if known and computed and all(map(steps.is_small, step.reads)):
             return
-        if reads.is_carried_between_ranks(target):
+        if reads.is_pytorchs_own(target):
             memory.mark_on_host(target, known=True)
             return
         if step.state() == BLANK and target.nbytes <= _MOST_BYTES_CLEARED:
@@ -91,10 +96,10 @@ def _note_download(step: Step, span: Span, computed: bool) -> None:
         if not target.untyped_storage().resizable():
             reads.note_guess(span.line)
     elif operator.short_name == "_local_scalar_dense":
-        if not known and not reads.is_carried_between_ranks(step.named["self"]):
+        if not known and not reads.is_pytorchs_own(step.named["self"]):
             reads.note_read()
             reads.follow(span.line)
-    elif not (known and computed and operator.is_sizing):
+    elif not (known and computed and operator.is_sizing and all(map(steps.is_small, step.reads))):
         # Any other download is of what the operator's own kernels would have written.
         reads.note_read()
         reads.note_guess(span.line)
