@@ -16,7 +16,8 @@ static subject_line *find_line(line_set *set, const run_summary *run, const run_
     if (set->closed) {
         return NULL;
     }
-    if (!ARRAY_APPEND(&set->lines, ((subject_line){identity, run->traced, .next_namesake = *first}))) {
+    if (!ARRAY_APPEND(&set->lines,
+                      ((subject_line){identity, run->traced, .next_namesake = *first}))) {
         set->exhausted = true;
         return NULL;
     }
@@ -25,7 +26,8 @@ static subject_line *find_line(line_set *set, const run_summary *run, const run_
 }
 
 /* The runs of a group may differ in CPU and in being traced, so each subject's own run decides. */
-static const run_summary *origin_of(const run_list *list, const run_summary *entry, const char *subject) {
+static const run_summary *origin_of(const run_list *list, const run_summary *entry,
+                                    const char *subject) {
     if (!entry || run_summary_subject(entry, subject)) {
         return entry;
     }
@@ -51,7 +53,8 @@ void lines_start_like(line_set *set, const run_list *list, const run_record *lik
 const subject_line *lines_take(line_set *set, const run_summary *run, const char *subject) {
     const run_subject *held = run_summary_subject(run, subject);
     /* One suite's crash leaves the other suites' results good. A cut trace spoils all. */
-    subject_line *line = held && (run->complete || held->kind == SUBJECT_SUITE) ? find_line(set, run, held) : NULL;
+    subject_line *line =
+        held && (run->complete || held->kind == SUBJECT_SUITE) ? find_line(set, run, held) : NULL;
     if (!line) {
         return NULL;
     }

@@ -116,7 +116,8 @@ static void add_value(series_loader *loader, result_track *track, const metric_s
     for (size_t i = 0; i < track->series.count && value.series == set->series.count; i++) {
         size_t at = track->series.items[(guess + i) % track->series.count];
         const metric_series *known = &set->series.items[at];
-        if (known->traced == wanted->traced && known->outside_steps == wanted->outside_steps && string_equal(known->metric, wanted->metric)) {
+        if (known->traced == wanted->traced && known->outside_steps == wanted->outside_steps &&
+            string_equal(known->metric, wanted->metric)) {
             value.series = at;
         }
     }
@@ -154,7 +155,8 @@ static void read_result(series_loader *loader, const subject_line *line, const r
         wanted.traced = traced && !wanted.exact;
         wanted.outside_steps = wanted.exact && steps > 0 && known->combining == COMBINE_SUM;
         /* Where the work outside the steps is not known, the total is shown, as for a time. */
-        if (wanted.exact && isnan(value.point.value) && !loader->query->like && steps == track->steps) {
+        if (wanted.exact && isnan(value.point.value) && !loader->query->like &&
+            steps == track->steps) {
             double total = metric_typical(metric);
             value.point = (series_point){NULL, total, total, total};
             wanted.outside_steps = false;

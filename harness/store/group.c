@@ -176,8 +176,9 @@ static void check_ranks(run_group *group, const run_subject *subject) {
                 string_equal(result->subject, subject->name);
     }
     if (held > 0 && held < subject->ranks) {
-        SPOIL(group, "group %s holds %d of the %d ranks of %s", run->group, held, subject->ranks,
-              subject->name);
+        SPOIL(group,
+              "group %s holds %d of the %d ranks of %s; to judge only some, import them as one run",
+              run->group, held, subject->ranks, subject->name);
     }
 }
 

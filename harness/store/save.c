@@ -134,9 +134,10 @@ static void write_result(run_writer *writer, const run_result *result) {
         name_row(writer, result->parent),
         db_optional(result->awaited_rank != NO_RANK, db_integer(result->awaited_rank)),
     };
-    int64_t row = db_insert(
-        writer->store, "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        values, COUNT_OF(values));
+    int64_t row =
+        db_insert(writer->store,
+                  "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  values, COUNT_OF(values));
     if (!ARRAY_APPEND(&writer->result_rows, row)) {
         db_fail(writer->store, SQLITE_NOMEM);
     }
@@ -178,8 +179,9 @@ static void write_description(run_writer *writer, const run_record *run) {
             db_text(subject->counting),
             db_optional(subject->ranks > 0, db_integer(subject->ranks)),
         };
-        db_execute(writer->store, "INSERT INTO subjects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                   values, COUNT_OF(values));
+        db_execute(writer->store,
+                   "INSERT INTO subjects VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values,
+                   COUNT_OF(values));
     }
     for (size_t i = 0; i < run->guesses.count; i++) {
         const run_guess *guess = &run->guesses.items[i];

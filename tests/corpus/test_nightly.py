@@ -87,7 +87,7 @@ def of_a_night(rate):
 
 def test_two_hundred_series_confirmed_by_pairs(quiet, trials):
     draw = random.Random(3)
-    # Swapping A and B at random keeps a trial's noise, and makes far more trials than were recorded.
+    # Swapping A and B at random keeps the noise, and makes far more trials than were recorded.
     swapped = [
         [pair[:: draw.choice((1, -1))] for pair in draw.choices(draw.choice(trials), k=80)]
         for _ in range(10_000)

@@ -194,3 +194,15 @@ def test_a_doubtful_date_is_refused(kgate, typed):
     assert "--date" in kgate.refuses(
         "import", kgate.write("t.json", steps(1).text()), "--date", typed
     )
+
+
+def test_a_group_of_ranks_is_accepted_and_gated(kgate):
+    def night(group, *kernels):
+        for rank, count in enumerate(kernels):
+            load(kgate, "--group", group, kernels=count, distributedInfo={"rank": rank})
+
+    night("accepted", 2, 3)
+    kgate("accept")
+    for group, kernels, status in ("same", (2, 3), 0), ("rise", (3, 3), 1), ("lost", (2,), 3):
+        night(group, *kernels)
+        kgate("gate", status=status)
