@@ -69,6 +69,7 @@ def torch_suite(
     build: Callable[[Inputs], Mapping[str, Variant]],
     tolerance: float,
     cpu_check: Mapping[str, object] | None = None,
+    warm_ups: int = 2,
 ) -> Suite:
     """`--set compiled=true` puts both variants under torch.compile."""
 
@@ -83,4 +84,5 @@ def torch_suite(
         sizes={size: {**params, "compiled": False} for size, params in sizes.items()},
         tolerance=tolerance,
         cpu_check=cpu_check,
+        warm_ups=warm_ups,
     )(variants)

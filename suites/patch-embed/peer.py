@@ -43,4 +43,4 @@ def build(inputs: peers.Inputs) -> dict[str, peers.Variant]:
 
 
 # Each variant may be 3e-3 from the truth.
-suite = peers.torch_suite("patch-embed", SIZES, build, tolerance=6e-3)
+suite = peers.torch_suite("patch-embed", SIZES, build, tolerance=6e-3, warm_ups=1)

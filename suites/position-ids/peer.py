@@ -188,6 +188,8 @@ class Graph:
 
 def open_session(model: bytes, device: torch.device) -> Any:  # noqa: ANN401
     options = onnxruntime.SessionOptions()
+    # It warns that shape arithmetic stays on the host, which is what this pair is about.
+    options.log_severity_level = 3
     options.intra_op_num_threads = torch.get_num_threads()
     # A pool that spins after its run would take the cores from the other variant's.
     options.add_session_config_entry("session.force_spinning_stop", "1")

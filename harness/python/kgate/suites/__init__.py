@@ -21,6 +21,7 @@ class Suite:
     sizes: Mapping[str, Mapping[str, object]]
     tolerance: float | Mapping[str, float] | None
     cpu_check: Mapping[str, object]
+    warm_ups: int
     peer_of: str | None
 
     def __call__(self, *values: Any, **named: Any) -> Variants:
@@ -38,6 +39,7 @@ def suite(
     name: str | None = None,
     tolerance: float | Mapping[str, float] | None = None,
     cpu_check: Mapping[str, object] | None = None,
+    warm_ups: int = 3,
     peer_of: str | None = None,
 ) -> Callable[[Build], Suite]: ...
 
@@ -50,6 +52,7 @@ def suite(
     name: str | None = None,
     tolerance: float | Mapping[str, float] | None = None,
     cpu_check: Mapping[str, object] | None = None,
+    warm_ups: int = 3,
     peer_of: str | None = None,
 ) -> Suite | Callable[[Build], Suite]:
     """Makes a suite of a function that returns its variants by name, one of them "baseline".
@@ -66,11 +69,12 @@ def suite(
             output's name. By default it follows the output's type.
         cpu_check: Parameters to replace when a dry run checks the outputs on the CPU, where the
             real ones would take too long. The result says so. It does not apply to "smoke".
+        warm_ups: Calls before the one that is counted. Compiled CUDA graphs need two.
         peer_of: The C suite that does the same job. A report sets their counts side by side.
     """
 
     def declare(function: Build) -> Suite:
         own_name = name or function.__name__
-        return Suite(function, own_name, sizes or {}, tolerance, cpu_check or {}, peer_of)
+        return Suite(function, own_name, sizes or {}, tolerance, cpu_check or {}, warm_ups, peer_of)
 
     return declare if build is None else declare(build)

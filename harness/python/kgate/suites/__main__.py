@@ -26,8 +26,6 @@ from kgate.suites.parameters import MistakeError
 
 Reply = dict[str, Any]
 REFERENCE = "reference"
-# Compiled code that uses CUDA graphs settles on its third call.
-WARM_UP_CALLS = 3
 FRAMEWORKS = ("torch", "onnxruntime", "triton", "numpy")
 
 
@@ -62,6 +60,7 @@ class Server:
         self.path, self.device = path, device
         self.suites: dict[str, Suite] = {}
         self.variants: dict[str, Callable[[], object]] = {}
+        self.warm_ups = 0
         self.pending: list[bytes] = []
 
     def wait(self) -> None:
@@ -122,6 +121,7 @@ class Server:
 
     def set_up(self, suite: str, params: Mapping[str, str], variants: list[str]) -> Reply:
         chosen = self.suites[suite]
+        self.warm_ups = chosen.warm_ups
         self.build(chosen, {key: parameters.read(chosen, key, params[key]) for key in params})
         if (found := self.measured()) != variants:
             self.variants = {}
@@ -155,7 +155,7 @@ class Server:
         from kgate._observer import spool
 
         run = self.variants[variant]
-        for _ in range(WARM_UP_CALLS):
+        for _ in range(self.warm_ups):
             run()
             self.wait()
         spool.library.kgate_range_push(spool.encode(name))
