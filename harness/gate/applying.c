@@ -128,6 +128,14 @@ static status apply_to_result(gate_judgement *judge, const gate_rule *rule, size
     if (rule->accepted && !rule->kernel) {
         return judge_accepted(judge, rule, result);
     }
+    const view_subject *subject = run_view_subject(&judge->view, result);
+    if (rule->ranks.count > 0 && rule_takes_rank(rule, NO_RANK) && !rule->optional &&
+        !subject->suite && subject->ranks > 0 && subject->ranks < subject->job_ranks) {
+        gate_check check = judge_new_check(judge, CHECK_DATA, result, rule);
+        check.message = judge_format(judge, "the total holds only %zu of the job's %zu ranks",
+                                     subject->ranks, subject->job_ranks);
+        judge_add(judge, &check);
+    }
     for (size_t i = 0; i < rule->limits.count; i++) {
         TRY(judge_limit(judge, rule, &rule->limits.items[i], result));
     }

@@ -86,19 +86,15 @@ static void note_other_kernels(counts_trial *trial) {
     kernel_changes changes = {0};
     judge->outcome->strings.exhausted |=
         !kernels_compare(&trial->before, &trial->after, false, &changes);
-    const char *came = NULL;
-    const char *went = NULL;
-    for (size_t i = 0; i < changes.count; i++) {
-        came = !came && changes.items[i].from == 0 ? changes.items[i].name : came;
-        went = changes.items[i].to == 0 ? changes.items[i].name : went;
-    }
-    if (came && went) {
+    const kernel_change *rose = changes.items;
+    const kernel_change *fell = changes.count > 0 ? &changes.items[changes.count - 1] : NULL;
+    if (fell && rose->to > rose->from && fell->to < fell->from) {
         gate_check check = judge_new_check(judge, CHECK_KERNELS, trial->result, trial->rule);
         check.state = CHECK_WARN;
         check.reason = NULL;
         check.accepted = trial->rule != NULL;
         check.message =
-            judge_format(judge, "no count rose, but %s ran, and %s no longer does", came, went);
+            judge_format(judge, "no count rose, but %s ran in place of %s", rose->name, fell->name);
         judge_explain_by(judge, trial->rule ? REFERENCE_ACCEPTED : REFERENCE_RUN, &check);
         judge_add(judge, &check);
     }
@@ -208,7 +204,8 @@ bool judge_by_reference_run(gate_judgement *judge) {
         const char *fault = reference_fault(judge, i);
         if (!fault) {
             judge_pair(judge, i);
-        } else if (!result->range) {
+        } else if (!result->range && (judge->contexts[i].against || !result->variant ||
+                                      judge->request->against_only)) {
             judge_add_fault(judge, i, fault);
         }
     }

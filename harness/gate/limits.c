@@ -243,6 +243,11 @@ static const char *change_obstacle(limit_trial *trial, const run_result *other) 
         !rule_find_limit(trial->rule, &limit_kinds[LIMIT_MAX_DECREASE], limit->metric)) {
         return "higher is better, so a loss would pass; use max_decrease";
     }
+    if (!limit->kind->upper && metric_is_timing(limit->metric) &&
+        !figure_find_metric(trial->result, limit->metric)->higher_is_better &&
+        !rule_find_limit(trial->rule, &limit_kinds[LIMIT_MAX_INCREASE], limit->metric)) {
+        return "lower is better, so a slowdown would pass; use max_increase";
+    }
     const char *unlike = judge_against_obstacle(judge, trial->check.result);
     if (unlike) {
         return unlike;

@@ -137,7 +137,7 @@ static bool concerns(const gate_rule *rule, const view_subject *subject) {
 /* What a run holds of the suites or workloads that a rule concerns. */
 typedef struct {
     bool asked, spelled_out, suite, named, ran, skipped, broken;
-    bool params_pass, has_defaults, has_keys;
+    bool params_pass, has_defaults, has_keys, near_key;
 } rule_survey;
 
 static rule_survey survey_run(const gate_rule *rule, const run_view *view, bool named) {
@@ -159,7 +159,13 @@ static rule_survey survey_run(const gate_rule *rule, const run_view *view, bool 
         bool concerned = concerns(rule, run_view_subject(view, i));
         bool has_keys = concerned;
         for (size_t j = 0; j < rule->params.count; j++) {
-            has_keys &= key_values_find(&result->params, rule->params.items[j].key) != NULL;
+            const char *key = rule->params.items[j].key;
+            bool has_key = key_values_find(&result->params, key) != NULL;
+            has_keys &= has_key;
+            for (size_t k = 0; concerned && !has_key && k < result->params.count; k++) {
+                survey.near_key |=
+                    strlen(key) > 3 && string_resembles(key, result->params.items[k].key);
+            }
         }
         survey.has_keys |= has_keys;
         survey.has_defaults |= concerned && !result->custom_params;
@@ -192,7 +198,7 @@ static bool is_out_of_scope(const gate_rule *rule, const run_view *view, const r
 
 static rule_reach reach_by_params(const gate_rule *rule, const run_view *view,
                                   const rule_survey *survey, text *cause) {
-    if (!survey->has_keys && survey->spelled_out) {
+    if (!survey->has_keys && (survey->spelled_out || (survey->near_key && survey->named))) {
         text_format(cause, "its params name a parameter that the %s does not have",
                     survey->suite ? "suite" : "workload");
         return RULE_MATCHES_NOTHING;
@@ -282,7 +288,8 @@ static rule_reach reach_of_other_run(const gate_rule *rule, const run_view *view
     if (!rule->size || string_equal(rule->size, view->run->size)) {
         return RULE_APPLIES;
     }
-    if (named && !named->suite && !rule->accepted && spells_out(rule, named)) {
+    if (named && !named->suite && !rule->accepted &&
+        (spells_out(rule, named) || !string_ends_with(rule->match, "*"))) {
         text_format(&selection->cause, "it is for size %s, and a workload has no size", rule->size);
         return RULE_MATCHES_NOTHING;
     }

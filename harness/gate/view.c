@@ -31,6 +31,10 @@ static bool add_result(run_view *view, size_t index, size_t *last_named) {
     subject->ran |= result->state != RESULT_SKIPPED;
     subject->broken |= result->state == RESULT_WRONG || result->state == RESULT_ERROR;
     subject->ranks += !result->range && result->rank != NO_RANK;
+    int job_ranks =
+        result->rank < subject->subject.ranks ? subject->subject.ranks : result->rank + 1;
+    subject->job_ranks =
+        job_ranks > (int)subject->job_ranks ? (size_t)job_ranks : subject->job_ranks;
     view->results[index] = (view_result){names_string(&view->result_names, id),
                                          (size_t)(subject - view->subjects.items), SIZE_MAX};
     *(id < known ? &view->results[last_named[id]].namesake : &view->first_named[id]) = index;

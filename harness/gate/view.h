@@ -9,6 +9,7 @@ typedef struct {
     run_subject subject;
     bool suite;
     bool ran, skipped, broken; /* what some of its results did */
+    size_t job_ranks;          /* the fewest that the job can have had */
     size_t ranks;              /* how many gave results */
 } view_subject;
 

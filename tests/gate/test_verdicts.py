@@ -97,11 +97,11 @@ def test_an_edit_of_max_takes_effect(kgate):
 
 
 def test_another_kernel_in_the_same_count_is_named_once(kgate):
-    load(kgate, [step(within("attention", "flash"))] * 2)
+    load(kgate, [step(within("attention", "flash", "flash"))] * 2)
     kgate("accept")
-    load(kgate, [step(within("attention", "softmax"))] * 2)
+    load(kgate, [step(within("attention", "flash", "softmax"))] * 2)
     assert messages(judge(kgate, status=0), "warn") == [
-        "train/attention: no count rose, but softmax ran, and flash no longer does"
+        "train/attention: no count rose, but softmax ran in place of flash"
     ]
 
 
@@ -147,6 +147,32 @@ def test_a_total_over_fewer_ranks_does_not_compare(kgate):
     )
 
 
+def test_a_total_that_lacks_a_rank_meets_no_maximum(kgate):
+    rule = "- {match: train, rank: none, max: {kernels: 3}}"
+    for ranks, status in (([0, 1, 2], 0), ([0, 1, 3], 3)):
+        load(kgate, *job(ranks))
+        judge(kgate, rules=rule, status=status)
+
+
+def test_each_rank_may_have_more_steps(kgate):
+    def ranks(steps, gap):
+        return [Program([[LIGHT, gap]] * steps, rank=rank) for rank in range(3)]
+
+    load(kgate, *ranks(3, "log"))
+    kgate("accept")
+    for steps, gap, status in ((7, "log", 0), (2, "log", 0), (2, ["log"] * 2, 1)):
+        load(kgate, *ranks(steps, gap))
+        assert len(checks(judge(kgate, status=status), "fail")) == 8 * status
+
+
+def test_a_mistyped_parameter_under_a_pattern_does_not_pass(kgate):
+    kgate("run", "pos-embed", "--rounds", 0)
+    for params, status in (("images: 3", 1), ("batch: 3", 0), ("imags: 3", 3)):
+        body = "- {match: '*/fused', max: {d2h_copies: 0}}\n"
+        body += f"- {{match: '*/baseline', params: {{{params}}}, max: {{kernels: 1}}}}"
+        judge(kgate, rules=body, status=status)
+
+
 def test_a_result_that_the_reference_had_may_not_vanish(kgate):
     load(kgate, within("x", "a"), within("y", "a"))
     load(kgate, within("x", "a"))
@@ -163,6 +189,7 @@ def test_a_result_that_the_reference_had_may_not_vanish(kgate):
     [
         ("match: train, rank: 3, max: {kernels: 9}", "no rank 3"),
         ("match: train, size: full, max: {kernels: 9}", "a workload has no size"),
+        ("match: '*/ProfilerStep', size: full, max: {kernels: 9}", "a workload has no size"),
         ("match: train/*, params: {seq: 1}, max: {kernels: 9}", "does not have"),
         ("match: train/**, kernel: typo, max: {kernels: 9}", "max: {kernels: 0}"),
         ("match: train, kernel: typo, max_increase: {kernels: 0%}", "no kernel fits"),

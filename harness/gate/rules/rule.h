@@ -14,7 +14,7 @@ typedef struct {
     bool upper; /* a higher value is the worse one */
 } limit_kind;
 
-enum { LIMIT_MAX, LIMIT_MIN, LIMIT_MAX_DECREASE = 5, LIMIT_KINDS };
+enum { LIMIT_MAX, LIMIT_MIN, LIMIT_MAX_INCREASE = 4, LIMIT_MAX_DECREASE, LIMIT_KINDS };
 extern const limit_kind limit_kinds[LIMIT_KINDS];
 
 typedef struct {
