@@ -1,17 +1,12 @@
 #include "cli/storing.h"
 
-#include <errno.h>
-#include <sys/random.h>
-#include <sys/utsname.h>
-#include <unistd.h>
-
 #include "base/date.h"
 #include "base/interrupt.h"
 #include "base/timestamp.h"
-#include "base/version.h"
 #include "cli/run_json.h"
 #include "cli/run_text.h"
 #include "cli/terminal.h"
+#include "result/stamp.h"
 #include "store/ci_branch.h"
 #include "store/git.h"
 #include "store/store.h"
@@ -30,23 +25,6 @@ const cli_option cli_date_options[] = {
     {"date", "DATE", "when it was measured, as 2026-03-01, 2026-03-01T02:30+01:00 or @SECONDS"},
     {0},
 };
-
-static status make_uuid(run_record *run, failure *why) {
-    unsigned char bytes[16];
-    if (getentropy(bytes, sizeof bytes) != 0) {
-        return FAIL(why, STATUS_UNAVAILABLE, "cannot make a UUID: %s", strerror(errno));
-    }
-    bytes[6] = (bytes[6] & 0x0f) | 0x40; /* version 4 */
-    bytes[8] = (bytes[8] & 0x3f) | 0x80;
-    text uuid = {0};
-    for (size_t i = 0; i < sizeof bytes; i++) {
-        text_format(&uuid, "%s%02x", i >= 4 && i <= 10 && i % 2 == 0 ? "-" : "", bytes[i]);
-    }
-    run->uuid = run_copy(run, text_string(&uuid));
-    run->strings.exhausted |= uuid.exhausted;
-    text_free(&uuid);
-    return STATUS_OK;
-}
 
 /* An empty value is usually an unset variable in a CI script, and would join unrelated runs. */
 static status check_not_empty(const cli_args *args, failure *why) {
@@ -110,29 +88,15 @@ static status read_date(const cli_args *args, run_record *run, failure *why) {
     return STATUS_OK;
 }
 
-static void describe_host(run_record *run) {
-    struct utsname host;
-    run_set(run, &run->environment, "kgate", KGATE_VERSION);
-    run_set(run, &run->environment, "cpus",
-            pool_format(&run->strings, "%ld", sysconf(_SC_NPROCESSORS_ONLN)));
-    if (uname(&host) == 0) {
-        run_set(run, &run->environment, "host", host.nodename);
-        run_set(run, &run->environment, "os",
-                pool_format(&run->strings, "%s %s %s", host.sysname, host.release, host.machine));
-    }
-}
-
 status cli_begin_run(const cli_args *args, const char *source, run_record *run, failure *why) {
     run_init(run, source);
-    run->created_ms = timestamp_now_ms();
+    TRY(run_stamp(run, why));
     run->label = cli_value(args, "label");
     run->group = cli_value(args, "group");
     TRY(check_not_empty(args, why));
     TRY(read_tags(args, run, why));
     TRY(read_commit(args, run, why));
     TRY(read_date(args, run, why));
-    TRY(make_uuid(run, why));
-    describe_host(run);
     run_store *store = NULL;
     TRY(store_open(cli_store_path(args), STORE_WRITE, &store, why));
     store_close(store);

@@ -4,12 +4,10 @@
 
 #include "cli/run_text.h"
 #include "cli/table.h"
+#include "history/sparkline.h"
 #include "result/metric.h"
-#include "stats/median.h"
 
-enum { BARS = 24, MOST_SERIES = 60, MOST_STEPS = 40, MOST_CAUSES = 3 };
-/* A history that moves by less than this share does not fill the bars' height. */
-#define FULL_HEIGHT_SHARE 0.2
+enum { MOST_SERIES = 60, MOST_STEPS = 40, MOST_CAUSES = 3 };
 
 typedef struct {
     const trend_array *trends;
@@ -18,28 +16,6 @@ typedef struct {
     text_table table;
     text cell;
 } trend_printer;
-
-void cli_append_sparkline(text *line, const double *values, size_t count) {
-    static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    double heights[BARS];
-    double low = INFINITY;
-    double high = -INFINITY;
-    size_t used = count < BARS ? count : BARS;
-    double *copy = calloc(count + 1, sizeof *copy);
-    line->exhausted |= !copy;
-    for (size_t i = 0; copy && i < used; i++) {
-        size_t first = i * count / used;
-        size_t length = (i + 1) * count / used - first;
-        heights[i] = median_sorting(memcpy(copy, &values[first], length * sizeof *copy), length);
-        low = fmin(low, heights[i]);
-        high = fmax(high, heights[i]);
-    }
-    for (size_t i = 0; copy && i < used; i++) {
-        double share = (heights[i] - low) / fmax(high - low, FULL_HEIGHT_SHARE * fabs(low));
-        text_append(line, bars[share > 0 && share <= 1 ? lround(share * 7) : 0]);
-    }
-    free(copy);
-}
 
 static void append_device(text *to, const metric_series *series) {
     text_format(to, "%s%s%s%s%s",
@@ -86,7 +62,7 @@ static void add_series_row(trend_printer *printer, const series_trend *trend) {
     for (size_t i = 0; values && i < count; i++) {
         values[i] = series->points.items[i].value;
     }
-    cli_append_sparkline(&printer->cell, values, values ? count : 0);
+    sparkline_append(&printer->cell, values, values ? count : 0);
     flush_cell(printer, TONE_PLAIN);
     if (!series->exact && count < STEPS_FEWEST_POINTS) {
         table_add(&printer->table, TONE_FAINT, "needs %d nights", STEPS_FEWEST_POINTS);

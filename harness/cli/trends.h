@@ -14,7 +14,4 @@ json_t *cli_step_json(const series_step *step);
 status cli_print_suspects(const run_record *run, const night_verdict *verdict, bool as_json,
                           failure *why);
 
-/* Appends one bar for each of up to 24 stretches of the values. */
-void cli_append_sparkline(text *line, const double *values, size_t count);
-
 #endif

@@ -1,8 +1,8 @@
 #include "export/export.h"
 
-#include "result/metric.h"
+#include "store/listing.h"
 
-const export_format export_formats[] = {
+static const export_format export_formats[] = {
     {"csv", export_csv, false},
     {"bencher", export_bencher, true},
     {"github-action-benchmark", export_action_smaller, true},
@@ -10,6 +10,34 @@ const export_format export_formats[] = {
     {"google-benchmark", export_google_benchmark, true},
     {0},
 };
+
+status export_find_format(const char *name, const export_format **found, failure *why) {
+    text known = {0};
+    for (*found = export_formats; (*found)->name && !string_equal((*found)->name, name); ++*found) {
+        text_format(&known, "%s%s", known.length ? ", " : "", (*found)->name);
+    }
+    status outcome = (*found)->name
+                         ? STATUS_OK
+                         : FAIL(why, STATUS_BAD_INPUT, "there is no format '%s'; there are %s",
+                                name, text_string(&known));
+    text_free(&known);
+    return outcome;
+}
+
+status export_all(run_store *store, const export_format *format, text *out, failure *why) {
+    run_list list;
+    status outcome = store_list_runs(store, NULL, &list, why);
+    for (size_t i = 0; outcome == STATUS_OK && i < list.runs.count; i++) {
+        run_record run;
+        outcome = store_load_listed(store, &list.runs.items[i], &run, why);
+        if (outcome == STATUS_OK) {
+            outcome = format->write(&run, out, why);
+        }
+        run_free(&run);
+    }
+    run_list_free(&list);
+    return outcome;
+}
 
 bool export_is_sound(const run_record *run, const run_result *result) {
     return result->state == RESULT_OK && (run->complete || result->variant);

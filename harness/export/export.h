@@ -3,7 +3,7 @@
 #define KGATE_EXPORT_EXPORT_H
 
 #include "base/json.h"
-#include "result/run.h"
+#include "store/store.h"
 
 /* Appends a run to `out`. STATUS_UNAVAILABLE when the run has nothing that the format can hold. */
 typedef status export_writer(const run_record *run, text *out, failure *why);
@@ -14,8 +14,9 @@ typedef struct {
     bool is_json; /* one run a file; CSV can go on with more */
 } export_format;
 
-/* Ends with a zeroed entry. */
-extern const export_format export_formats[];
+status export_find_format(const char *name, const export_format **found, failure *why);
+/* Appends every stored run. */
+status export_all(run_store *store, const export_format *format, text *out, failure *why);
 
 export_writer export_csv, export_bencher, export_action_smaller, export_action_bigger,
     export_google_benchmark;

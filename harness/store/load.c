@@ -1,7 +1,6 @@
-#include <inttypes.h>
-
 #include "base/json.h"
 #include "result/order.h"
+#include "store/detail_rows.h"
 #include "store/rows.h"
 #include "store/work_rows.h"
 
@@ -108,72 +107,6 @@ static void read_metrics(run_reader *reader, int64_t id, run_result *result) {
     }
 }
 
-/* From "[[count,repeat],...]". */
-static void read_stretches(run_store *store, const char *json, result_kernel *kernel) {
-    uint32_t numbers[2];
-    size_t count = 0;
-    while (*(json += strspn(json, "[], "))) {
-        char *end;
-        uintmax_t number = strtoumax(json, &end, 10);
-        if (end == json || number > UINT32_MAX) {
-            break;
-        }
-        json = end;
-        numbers[count++ % 2] = (uint32_t)number;
-        if (count % 2 == 0 &&
-            !ARRAY_APPEND(&kernel->per_instance, ((count_stretch){numbers[0], numbers[1]}))) {
-            db_fail(store, SQLITE_NOMEM);
-        }
-    }
-    if (*json || count % 2 != 0) {
-        db_fail_damaged(store, "a kernel's launches per instance are not pairs of counts");
-    }
-}
-
-static void read_kernels(run_reader *reader, int64_t id, run_result *result) {
-    sqlite3_stmt *row = db_query(reader->store,
-                                 "SELECT name, launches, time_ns, per_instance"
-                                 " FROM result_kernels JOIN names ON names.id = name_id"
-                                 " WHERE result_id = ? ORDER BY position",
-                                 DB_VALUES(db_integer(id)));
-    result_kernel *kernel;
-    while (db_next(reader->store, row) &&
-           (kernel = db_allocated(reader->store, ARRAY_PUSH(&result->kernels)))) {
-        kernel->name = required_text(reader, row, 0);
-        kernel->count = sqlite3_column_int64(row, 1);
-        kernel->time_ns = sqlite3_column_int64(row, 2);
-        read_stretches(reader->store, db_read_text(row, 3), kernel);
-    }
-}
-
-static void read_samples(run_reader *reader, int64_t id, run_result *result) {
-    sqlite3_stmt *row = db_query(
-        reader->store, "SELECT wall_ns, device_ns FROM samples WHERE result_id = ? ORDER BY round",
-        DB_VALUES(db_integer(id)));
-    result_sample *sample;
-    while (db_next(reader->store, row) &&
-           (sample = db_allocated(reader->store, ARRAY_PUSH(&result->samples)))) {
-        *sample = (result_sample){db_read_real(row, 0), db_read_real(row, 1)};
-    }
-}
-
-static void read_timeline(run_reader *reader, int64_t id, run_result *result) {
-    sqlite3_stmt *row = db_query(reader->store,
-                                 "SELECT kind, name, start_ns, end_ns, events"
-                                 " FROM spans LEFT JOIN names ON names.id = name_id"
-                                 " WHERE result_id = ? ORDER BY position",
-                                 DB_VALUES(db_integer(id)));
-    result_span *span;
-    while (db_next(reader->store, row) &&
-           (span = db_allocated(reader->store, ARRAY_PUSH(&result->timeline)))) {
-        DB_READ_ENUM(reader->store, row, 0, span_kind, span_kind_name, SPAN_MEMSET, span->kind);
-        span->name = optional_text(reader, row, 1);
-        span->start_ns = sqlite3_column_int64(row, 2);
-        span->end_ns = sqlite3_column_int64(row, 3);
-        span->events = sqlite3_column_int64(row, 4);
-    }
-}
-
 static void read_result(run_reader *reader, sqlite3_stmt *row, run_result *result) {
     result->name = required_text(reader, row, 1);
     result->subject = required_text(reader, row, 2);
@@ -224,9 +157,7 @@ static void read_results(run_reader *reader) {
         work_rows_read_parts(reader->store, id, result);
         if (!reader->choice.figures_only) {
             work_rows_read_causes(reader->store, id, &reader->run->strings, result);
-            read_kernels(reader, id, result);
-            read_samples(reader, id, result);
-            read_timeline(reader, id, result);
+            detail_rows_read(reader->store, id, &reader->run->strings, result);
         }
     }
 }

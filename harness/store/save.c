@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/json.h"
+#include "store/detail_rows.h"
 #include "store/rows.h"
 #include "store/work_rows.h"
 
@@ -9,7 +10,6 @@ typedef struct {
     run_store *store;
     int64_t run_id;
     ARRAY(int64_t) result_rows;
-    text scratch;
 } run_writer;
 
 static db_value name_row(run_writer *writer, const char *name) {
@@ -75,45 +75,6 @@ static void write_metrics(run_writer *writer, int64_t row, const run_result *res
     }
 }
 
-static const char *stretches_json(run_writer *writer, const result_kernel *kernel) {
-    text *json = &writer->scratch;
-    text_clear(json);
-    for (size_t i = 0; i < kernel->per_instance.count; i++) {
-        const count_stretch *stretch = &kernel->per_instance.items[i];
-        text_format(json, "%s[%" PRIu32 ",%" PRIu32 "]", i ? "," : "[", stretch->count,
-                    stretch->repeat);
-    }
-    text_append(json, "]");
-    if (json->exhausted) {
-        db_fail(writer->store, SQLITE_NOMEM);
-    }
-    return kernel->per_instance.count > 0 ? text_string(json) : NULL;
-}
-
-static void write_details(run_writer *writer, int64_t row, const run_result *result) {
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        const result_kernel *kernel = &result->kernels.items[i];
-        db_execute(writer->store, "INSERT INTO result_kernels VALUES (?, ?, ?, ?, ?, ?)",
-                   DB_VALUES(db_integer(row), db_integer((int64_t)i),
-                             name_row(writer, kernel->name), db_integer(kernel->count),
-                             db_integer(kernel->time_ns), db_text(stretches_json(writer, kernel))));
-    }
-    for (size_t i = 0; i < result->samples.count; i++) {
-        const result_sample *sample = &result->samples.items[i];
-        db_execute(writer->store, "INSERT INTO samples VALUES (?, ?, ?, ?)",
-                   DB_VALUES(db_integer(row), db_integer((int64_t)i), db_real(sample->wall_ns),
-                             db_real(sample->device_ns)));
-    }
-    for (size_t i = 0; i < result->timeline.count; i++) {
-        const result_span *span = &result->timeline.items[i];
-        db_execute(writer->store, "INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?)",
-                   DB_VALUES(db_integer(row), db_integer((int64_t)i),
-                             db_text(span_kind_name(span->kind)), name_row(writer, span->name),
-                             db_integer(span->start_ns), db_integer(span->end_ns),
-                             db_integer(span->events)));
-    }
-}
-
 static void write_result(run_writer *writer, const run_result *result) {
     const paired_comparison *paired = &result->against_baseline;
     bool compared = paired->pairs > 0;
@@ -142,7 +103,7 @@ static void write_result(run_writer *writer, const run_result *result) {
         db_fail(writer->store, SQLITE_NOMEM);
     }
     write_metrics(writer, row, result);
-    write_details(writer, row, result);
+    detail_rows_write(writer->store, row, result);
     work_rows_write(writer->store, row, result);
 }
 
@@ -226,7 +187,6 @@ int64_t rows_write_run(run_store *store, const run_record *run) {
     }
     write_findings(&writer, run);
     ARRAY_FREE(&writer.result_rows);
-    text_free(&writer.scratch);
     return writer.run_id;
 }
 

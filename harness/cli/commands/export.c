@@ -5,7 +5,6 @@
 #include "base/files.h"
 #include "cli/storing.h"
 #include "cli/terminal.h"
-#include "store/listing.h"
 
 static const cli_option options[] = {
     {"format", "NAME", "one of the formats above (default: csv, or bencher under --json)"},
@@ -17,17 +16,7 @@ static const cli_option options[] = {
 static status find_format(const cli_args *args, const export_format **found, failure *why) {
     const char *name = cli_value(args, "format");
     name = name ? name : cli_flag(args, "json") ? "bencher" : "csv";
-    text known = {0};
-    for (*found = export_formats; (*found)->name && !string_equal((*found)->name, name); ++*found) {
-        text_format(&known, "%s%s", known.length ? ", " : "", (*found)->name);
-    }
-    if (!(*found)->name) {
-        failure_set(why, "there is no format '%s'; there are %s", name, text_string(&known));
-    }
-    text_free(&known);
-    if (!(*found)->name) {
-        return STATUS_BAD_INPUT;
-    }
+    TRY(export_find_format(name, found, why));
     if (cli_flag(args, "json") && !(*found)->is_json) {
         return FAIL(why, STATUS_BAD_INPUT, "--json does not go with --format %s", name);
     }
@@ -59,21 +48,6 @@ static status export_one(run_store *store, const char *reference, const export_f
         outcome = format->write(&run, out, why);
     }
     run_free(&run);
-    return outcome;
-}
-
-static status export_all(run_store *store, const export_format *format, text *out, failure *why) {
-    run_list list;
-    status outcome = store_list_runs(store, NULL, &list, why);
-    for (size_t i = 0; outcome == STATUS_OK && i < list.runs.count; i++) {
-        run_record run;
-        outcome = store_load_listed(store, &list.runs.items[i], &run, why);
-        if (outcome == STATUS_OK) {
-            outcome = format->write(&run, out, why);
-        }
-        run_free(&run);
-    }
-    run_list_free(&list);
     return outcome;
 }
 

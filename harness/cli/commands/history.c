@@ -4,6 +4,7 @@
 #include "cli/csv_input.h"
 #include "cli/table.h"
 #include "cli/trends.h"
+#include "history/sparkline.h"
 
 static const cli_option options[] = {
     {"metric", "NAME", "only this metric"},
@@ -20,7 +21,7 @@ static const cli_option options[] = {
 
 static status print_csv_steps(const double_array *values, const step_array *steps, failure *why) {
     text line = {0};
-    cli_append_sparkline(&line, values->items, values->count);
+    sparkline_append(&line, values->items, values->count);
     terminal_line(TONE_PLAIN, "%s  %zu points, %zu step%s", text_string(&line), values->count,
                   steps->count, steps->count == 1 ? "" : "s");
     text_free(&line);
