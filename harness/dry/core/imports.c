@@ -16,6 +16,22 @@ enum { CALL_SLOT = R_AARCH64_JUMP_SLOT, ADDRESS_SLOT = R_AARCH64_GLOB_DAT, WORD 
 
 typedef ARRAY(loaded_object) object_list;
 
+/* A child that is forked while another thread lists the objects could never load one. So a fork
+ * waits for this, which is held around each listing and each change of a slot. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void take_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+static void release_lock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(take_lock, release_lock, release_lock);
+}
+
 // NOLINTBEGIN(performance-no-int-to-ptr): ELF gives addresses as numbers
 
 static int count_loads(struct dl_phdr_info *object, size_t bytes, void *loads) {
@@ -44,12 +60,16 @@ static int list_object(struct dl_phdr_info *object, size_t bytes, void *list) {
 void imports_visit_if_changed(void (*visit)(const loaded_object *object)) {
     static atomic_ullong visited_loads;
     unsigned long long loads = 0;
+    object_list list = {0};
+    take_lock();
     dl_iterate_phdr(count_loads, &loads);
-    if (loads == visited_loads) {
+    if (loads != visited_loads) {
+        dl_iterate_phdr(list_object, &list);
+    }
+    release_lock();
+    if (list.count == 0) {
         return;
     }
-    object_list list = {0};
-    dl_iterate_phdr(list_object, &list);
     for (loaded_object *object = list.items; object < list.items + list.count; object++) {
         /* This waits for a thread that is still loading the object, and keeps it loaded. */
         object->handle = object->path
@@ -85,21 +105,20 @@ static const void *dynamic_table(const loaded_object *object, Elf64_Sxword tag) 
 }
 
 static void write_slot(const loaded_object *object, uintptr_t slot, void *function) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
     void *page = (void *)(slot / page_bytes * page_bytes);
     bool sealed = slot >= object->sealed_from && slot < object->sealed_to;
     if (memcmp((void *)slot, &function, sizeof function) == 0) {
         return;
     }
-    pthread_mutex_lock(&lock);
+    take_lock();
     if (mprotect(page, page_bytes, PROT_READ | PROT_WRITE) == 0) {
         __atomic_store_n((void **)slot, function, __ATOMIC_RELEASE);
     }
     if (sealed) {
         mprotect(page, page_bytes, PROT_READ);
     }
-    pthread_mutex_unlock(&lock);
+    release_lock();
 }
 
 static void rewrite_table(const loaded_object *object, const Elf64_Rela *table, size_t first,
