@@ -9,6 +9,8 @@ from driver import ROOT, result
 
 PROGRAMS = Path(__file__).parent / "programs"
 OFFLINE = {"HF_HUB_OFFLINE": "1", "VLLM_NO_USAGE_STATS": "1", "VLLM_HOST_IP": "127.0.0.1"}
+# FlashInfer would take minutes to compile its sampler.
+OFFLINE["VLLM_USE_FLASHINFER_SAMPLER"] = "0"
 
 
 def python(release):
@@ -39,7 +41,13 @@ def test_pytorch_with_each_allocator(kgate, release, allocator):
     run = record(kgate, release, "use_runtime.py", options=["--gpus", "2"])
     assert run["complete"]
     assert counts(run, "job/compiled at run time", "kernels", "module_loads") == [1, 1]
-    assert counts(run, "job/replay", "kernels", "library_calls", "graph_launches") == [2, 1, 1]
+    # PyTorch 2.6 sets its generator's seed and offset before every replay.
+    kernels = 4 if release == "OLDEST" else 2
+    assert counts(run, "job/replay", "kernels", "library_calls", "graph_launches") == [
+        kernels,
+        1,
+        1,
+    ]
     assert counts(run, "job/across", "d2d_bytes") == [512 * 512 * 4]
     assert counts(run, "job/pinned", "h2d_copies", "pageable_copies", "host_syncs") == [1, 0, 0]
     assert counts(run, "job/workers", "h2d_copies", "pageable_copies") == [3, 0]
