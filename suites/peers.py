@@ -81,7 +81,10 @@ def torch_suite(
     return kgate.suite(
         name=f"torch-{peer_of}",
         peer_of=peer_of,
-        sizes={size: {**params, "compiled": False} for size, params in sizes.items()},
+        sizes={
+            size: {**params, "compiled": False}
+            for size, params in {"medium": sizes["full"], **sizes}.items()
+        },
         tolerance=tolerance,
         cpu_check=cpu_check,
         warm_ups=warm_ups,

@@ -8,7 +8,7 @@
 const cli_option cli_suite_options[] = {
     {"device", "D", "auto (the default), cpu, cuda[:N] or, for Python, dry[:GPU] ($KGATE_DEVICE)",
      false},
-    {"size", "smoke|full", "the suites' default parameters", false},
+    {"size", "smoke|medium|full", "the suites' default parameters", false},
     {"set", "[SUITE.]KEY=VALUE", "a parameter; a list such as 1,5,20 gives a case for each", true},
     {"strict", NULL, "on the CPU, also check memory use and ordering ($KGATE_STRICT=1)", false},
     {"timeout", "TIME", "give up on a step that takes longer (default 5m)", false},

@@ -282,6 +282,9 @@ typedef struct {
 
 /* A suite in a shared object defines this symbol. */
 extern KG_EXPORT const kg_suite kgate_suite;
+/* Optional: where the size `medium`, which a small CPU can time, differs from `full`. Each entry is
+ * a "KEY=VALUE" as for --set, and NULL is the last. */
+extern KG_EXPORT const char *const kgate_medium[];
 
 #ifdef __cplusplus
 }

@@ -185,7 +185,7 @@ typedef struct {
 
 static status choose_values(pool *strings, const kg_suite *suite, const kg_param *param,
                             const plan_request *request, param_values *values, failure *why) {
-    const char *defaults = request->full ? param->full : param->smoke;
+    const char *defaults = suite_default(suite, param, request->size);
     const char *typed = find_setting(&request->settings, suite, param->name);
     if (!typed && request->file) {
         typed = tensor_file_metadata(request->file, param->name);

@@ -16,7 +16,7 @@ typedef struct {
 } case_spec;
 
 typedef struct {
-    bool full;
+    suite_size size;
     string_array settings;   /* each [SUITE.]KEY=VALUE[,VALUE...] */
     const tensor_file *file; /* optional: its metadata sets parameters too */
 } plan_request;

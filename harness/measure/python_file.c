@@ -66,6 +66,7 @@ static status read_suite(const json_t *described, pool *memory, python_suite *ma
     json_t *limits = json_object_get(described, "tolerance");
     kg_variant *variants = pool_alloc(memory, json_array_size(variant_names) + 1, sizeof *variants);
     kg_param *params = pool_alloc(memory, json_array_size(described_params) + 1, sizeof *params);
+    const char **medium = pool_alloc(memory, json_array_size(described_params) + 1, sizeof *medium);
     made->tolerances = pool_alloc(memory, json_object_size(limits) + 1, sizeof *made->tolerances);
     if (memory->exhausted) {
         return FAIL_MEMORY(why);
@@ -75,6 +76,7 @@ static status read_suite(const json_t *described, pool *memory, python_suite *ma
     }
     for (size_t i = 0; i < json_array_size(described_params); i++) {
         params[i] = read_param(json_array_get(described_params, i), memory);
+        medium[i] = copy_member(memory, json_array_get(described_params, i), "medium");
         if (i < MOST_PARAMS) {
             made->cpu_check[i] =
                 copy_member(memory, json_array_get(described_params, i), "cpu_check");
@@ -93,7 +95,8 @@ static status read_suite(const json_t *described, pool *memory, python_suite *ma
     made->fault = copy_member(memory, described, "fault");
     made->has_reference = json_is_true(json_object_get(described, "has_reference"));
     python_suite_connect(&made->suite, variants);
-    return memory->exhausted ? FAIL_MEMORY(why) : suite_validate_own(&made->suite, why);
+    TRY(memory->exhausted ? FAIL_MEMORY(why) : suite_validate_own(&made->suite, why));
+    return suite_set_medium(&made->suite, medium, why);
 }
 
 static status read_suites(const python_file *file, const json_t *described, pool *memory,

@@ -3,10 +3,13 @@
 #include <ctype.h>
 #include <dlfcn.h>
 
+#include "base/array.h"
 #include "base/files.h"
 
 /* The build lists the folders of suites/ in suites.inc. */
-#define ENTRY(name) extern const kg_suite name##_suite;
+#define ENTRY(name)                                                                                \
+    extern const kg_suite name##_suite;                                                            \
+    extern const char *const name##_medium[] __attribute__((weak));
 #include "suites.inc"
 #undef ENTRY
 
@@ -16,6 +19,74 @@ const kg_suite *const builtin_suites[] = {
 #undef ENTRY
     NULL,
 };
+
+const char *const suite_size_names[SIZE_COUNT] = {"smoke", "medium", "full"};
+
+typedef struct {
+    const kg_suite *suite;
+    const char *const *settings;
+} medium_size;
+
+static const medium_size builtin_mediums[] = {
+#define ENTRY(name) {&name##_suite, name##_medium},
+#include "suites.inc"
+#undef ENTRY
+};
+static ARRAY(medium_size) loaded_mediums;
+
+status suite_size_read(const char *name, suite_size *size, failure *why) {
+    for (*size = SIZE_SMOKE; *size < SIZE_COUNT; ++*size) {
+        if (string_equal(name, suite_size_names[*size])) {
+            return STATUS_OK;
+        }
+    }
+    return FAIL(why, STATUS_BAD_INPUT, "--size must be smoke, medium or full, not '%s'", name);
+}
+
+/* NULL unless the setting is this parameter's. */
+static const char *value_in(const char *setting, const kg_param *param) {
+    size_t length = strlen(param->name);
+    return string_starts_with(setting, param->name) && setting[length] == '=' ? setting + length + 1
+                                                                              : NULL;
+}
+
+static const char *const *medium_of(const kg_suite *suite) {
+    for (size_t i = 0; i < COUNT_OF(builtin_mediums); i++) {
+        if (builtin_mediums[i].suite == suite) {
+            return builtin_mediums[i].settings;
+        }
+    }
+    for (size_t i = loaded_mediums.count; i-- > 0;) {
+        if (loaded_mediums.items[i].suite == suite) {
+            return loaded_mediums.items[i].settings;
+        }
+    }
+    return NULL;
+}
+
+const char *suite_default(const kg_suite *suite, const kg_param *param, suite_size size) {
+    for (const char *const *at = size == SIZE_MEDIUM ? medium_of(suite) : NULL; at && *at; at++) {
+        if (value_in(*at, param)) {
+            return value_in(*at, param);
+        }
+    }
+    return size == SIZE_SMOKE ? param->smoke : param->full;
+}
+
+status suite_set_medium(const kg_suite *suite, const char *const *settings, failure *why) {
+    for (const char *const *at = settings; at && *at; at++) {
+        const kg_param *param = suite->params;
+        while (param && param->name && !value_in(*at, param)) {
+            param++;
+        }
+        if (!param || !param->name) {
+            return FAIL(why, STATUS_BAD_INPUT,
+                        "'%s' in kgate_medium is not KEY=VALUE for one of its parameters", *at);
+        }
+    }
+    medium_size medium = {suite, settings};
+    return ARRAY_APPEND(&loaded_mediums, medium) ? STATUS_OK : FAIL_MEMORY(why);
+}
 
 size_t suite_variant_count(const kg_suite *suite) {
     size_t count = 0;
@@ -151,6 +222,9 @@ static status load_shared(const char *name, const kg_suite **suite, failure *why
     *suite = dlsym(library, "kgate_suite");
     status outcome = *suite ? suite_validate_own(*suite, why)
                             : FAIL(why, STATUS_BAD_INPUT, "it does not define kgate_suite");
+    if (outcome == STATUS_OK) {
+        outcome = suite_set_medium(*suite, dlsym(library, "kgate_medium"), why);
+    }
     if (outcome != STATUS_OK) {
         failure_prefix(why, "%s", name);
     }

@@ -10,6 +10,16 @@ enum { MOST_VARIANTS = 16, MOST_PARAMS = 32 };
 /* As a parameter's `choices`, it allows any text. */
 #define ANY_CHOICE "*"
 
+typedef enum { SIZE_SMOKE, SIZE_MEDIUM, SIZE_FULL, SIZE_COUNT } suite_size;
+extern const char *const suite_size_names[SIZE_COUNT];
+
+status suite_size_read(const char *name, suite_size *size, failure *why);
+/* A parameter's values at a size, written as for --set. */
+const char *suite_default(const kg_suite *suite, const kg_param *param, suite_size size);
+/* Gives a valid suite its list of kgate_medium, which has no place in the released kg_suite. It is
+ * kept by pointer, and may be NULL. */
+status suite_set_medium(const kg_suite *suite, const char *const *settings, failure *why);
+
 /* NULL-terminated. */
 extern const kg_suite *const builtin_suites[];
 

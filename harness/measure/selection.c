@@ -170,9 +170,7 @@ static status choose_device(const suite_request *request, suite_runner *runner, 
 status selection_begin(const suite_request *request, suite_selection *chosen, failure *why) {
     suite_runner *runner = &chosen->runner;
     const char *size = request->size;
-    if (size && !string_equal(size, "smoke") && !string_equal(size, "full")) {
-        return FAIL(why, STATUS_BAD_INPUT, "--size must be smoke or full, not '%s'", size);
-    }
+    TRY(size ? suite_size_read(size, &chosen->request.size, why) : STATUS_OK);
     runner->watch = request->watch;
     interrupt_catch();
     /* A Python suite is called to learn its variants, and needs its device for that. */
@@ -181,8 +179,10 @@ status selection_begin(const suite_request *request, suite_selection *chosen, fa
     TRY(choose_suites(request, chosen, why));
     TRY(device_first ? STATUS_OK : choose_device(request, runner, why));
     bool like_gpu = runner->device.choice.cuda || runner->dry.gpu;
-    chosen->request.full = size ? string_equal(size, "full") : request->full_on_gpu && like_gpu;
-    runner->size = chosen->request.full ? "full" : "smoke";
+    if (!size) {
+        chosen->request.size = request->full_on_gpu && like_gpu ? SIZE_FULL : SIZE_SMOKE;
+    }
+    runner->size = suite_size_names[chosen->request.size];
     return STATUS_OK;
 }
 

@@ -52,7 +52,7 @@ status session_plan(suite_selection *chosen, int rounds, double budget_s, run_re
     }
     size_t comparisons = 0;
     TRY(count_comparisons(chosen, &comparisons, why));
-    double default_s = chosen->request.full ? FULL_BUDGET_S : SMOKE_BUDGET_S;
+    double default_s = chosen->request.size == SIZE_SMOKE ? SMOKE_BUDGET_S : FULL_BUDGET_S;
     runner->timing =
         (timing_plan){runner->dry.gpu ? 0 : rounds, budget_s > 0 ? budget_s : default_s,
                       paired_look_alpha(comparisons)};

@@ -20,6 +20,7 @@ SHAPE: dict[str, object] = {
 }
 SIZES = {
     "smoke": {**SHAPE, "latent_h": 2, "latent_w": 3, "z_dim": 8, "base_dim": 8},
+    "medium": {**SHAPE, "latent_h": 8, "latent_w": 8, "z_dim": 64, "base_dim": 32},
     "full": {**SHAPE, "latent_h": 64, "latent_w": 64, "z_dim": 64, "base_dim": 144},
 }
 

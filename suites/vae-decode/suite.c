@@ -87,6 +87,8 @@ static const kg_param params[] = {
     {0},
 };
 
+const char *const vae_decode_medium[] = {"latent_h=8", "latent_w=8", "base_dim=32", NULL};
+
 static const kg_variant variants[] = {
     {"baseline", "NCHW, with explicit padding, FP32 copies and separate norm and SiLU",
      vae_run_baseline},

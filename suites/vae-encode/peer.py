@@ -20,6 +20,7 @@ SHAPE: dict[str, object] = {
 }
 SIZES = {
     "smoke": {**SHAPE, "image_h": 32, "image_w": 48, "z_dim": 8, "base_dim": 8},
+    "medium": {**SHAPE, "image_h": 192, "image_w": 192, "z_dim": 64, "base_dim": 32},
     "full": {**SHAPE, "image_h": 1024, "image_w": 1024, "z_dim": 64, "base_dim": 96},
 }
 

@@ -81,6 +81,8 @@ static const kg_param params[] = {
     {0},
 };
 
+const char *const vae_encode_medium[] = {"image_h=192", "image_w=192", "base_dim=32", NULL};
+
 static const kg_variant variants[] = {
     {"baseline", "NCHW, with explicit padding, FP32 copies and separate norm and SiLU",
      vae_run_baseline},

@@ -56,7 +56,8 @@ static void issue_case(open_device *device, const case_spec *spec) {
 }
 
 static void add_cases(case_plan *plan, const kg_suite *suite, bool full, const char *setting) {
-    plan_request request = {.full = full, .settings = {&setting, setting ? 1 : 0}};
+    plan_request request = {.size = full ? SIZE_FULL : SIZE_SMOKE,
+                            .settings = {&setting, setting ? 1 : 0}};
     failure why;
     assert_int_equal(plan_add_suite(plan, suite, &request, &why), STATUS_OK);
 }

@@ -70,8 +70,11 @@ REFUSED = [
     (CLEAN.replace("{kernels: 1024}", "5"), ":4: max must be a map"),
     (CLEAN.replace("    max: {kernels: 1024}\n", ""), ":3: this rule has no limit"),
     (CLEAN.replace("match: café/v", "size: full"), ":3: this rule has no match"),
-    (CLEAN.replace("level: fail", "device: gpu"), ":5: device must be cuda, dry, cpu, rocm or unknown"),
-    (CLEAN.replace("level: fail", "size: smok"), ":5: size must be smoke or full"),
+    (
+        CLEAN.replace("level: fail", "device: gpu"),
+        ":5: device must be cuda, dry, cpu, rocm or unknown",
+    ),
+    (CLEAN.replace("level: fail", "size: smok"), ":5: size must be smoke, medium or full"),
     (CLEAN.replace("level: fail", "rank: -1"), ":5: rank must be a whole number"),
     (CLEAN.replace("level: fail", "kernel: x").replace("kernels", "memsets"), "not memsets"),
     (CLEAN.replace("version: 1", "version: 2"), ":1: this kgate reads rule files of version 1"),

@@ -52,6 +52,7 @@ def test_list_and_verify_take_a_file(kgate):
     (listed,) = kgate.json("list", "pair.py")["suites"]
     assert (listed["name"], listed["summary"]) == ("squares", "Squares by two routes.")
     assert [(param["smoke"], param["full"]) for param in listed["params"]] == [("8", "64")]
+    assert listed["params"][0]["medium"] == "64"
     assert kgate.json("verify", "pair.py")["verdict"] == "pass"
 
 

@@ -91,7 +91,7 @@ def test_sample_times_one_variant_and_stores_nothing(kgate):
         (["rnu"], "no command 'rnu'"),
         (["run", "--sise", "full"], "did you mean --size?"),
         (["run", "--size"], "needs a value"),
-        (["run", "--size", "huge"], "smoke or full"),
+        (["run", "--size", "huge"], "smoke, medium or full"),
         (["run", "--size", "smoke", "--size", "full"], "twice"),
         (["run", "--json=1"], "takes no value"),
         (["run", "--device", "cuda:x"], "cuda:N"),

@@ -26,7 +26,7 @@ static const cli_option options[] = {
     {"markdown", "FILE", "also write a pull-request comment"},
     {"suite", "SUITE/VARIANT", "A and B are kgate checkouts, build folders, programs or revisions"},
     {"device", "DEVICE", "with --suite: auto, cpu, cuda or cuda:N"},
-    {"size", "SIZE", "with --suite: smoke or full"},
+    {"size", "SIZE", "with --suite: smoke, medium or full"},
     {"set", "KEY=VALUE", "with --suite: a parameter of the suite", .repeats = true},
     {0},
 };

@@ -13,14 +13,17 @@ static json_t *suite_json(const kg_suite *suite) {
                                                   json_from_string(variant->summary)));
     }
     for (const kg_param *param = suite->params; param && param->name; param++) {
-        json_array_append_new(params, json_pack("{s:s, s:o, s:o, s:o}", "name", param->name,
-                                                "smoke", json_from_string(param->smoke), "full",
-                                                json_from_string(param->full), "help",
-                                                json_from_string(param->help)));
+        json_t *entry = json_pack("{s:s}", "name", param->name);
+        for (suite_size size = SIZE_SMOKE; size < SIZE_COUNT; size++) {
+            json_object_set_new(entry, suite_size_names[size],
+                                json_from_string(suite_default(suite, param, size)));
+        }
+        json_object_set_new(entry, "help", json_from_string(param->help));
+        json_array_append_new(params, entry);
     }
-    return json_pack("{s:s, s:o, s:o, s:[ss], s:o}", "name", suite->name, "summary",
+    return json_pack("{s:s, s:o, s:o, s:[sss], s:o}", "name", suite->name, "summary",
                      json_from_string(suite->summary), "variants", variants, "sizes", "smoke",
-                     "full", "params", params);
+                     "medium", "full", "params", params);
 }
 
 static void print_overview(const suite_array *suites) {
@@ -35,7 +38,8 @@ static void print_overview(const suite_array *suites) {
         terminal_line(TONE_PLAIN, "%s", "");
     }
     terminal_line(TONE_PLAIN, "%s", "");
-    terminal_line(TONE_PLAIN, "Sizes: smoke, full. kgate list SUITE shows their parameters.");
+    terminal_line(TONE_PLAIN,
+                  "Sizes: smoke, medium, full. kgate list SUITE shows their parameters.");
 }
 
 static status print_details(const kg_suite *suite, failure *why) {
@@ -56,13 +60,15 @@ static status print_details(const kg_suite *suite, failure *why) {
     terminal_line(TONE_PLAIN, "%s", "");
     text_table params = {0};
     table_add_column(&params, "parameter", ALIGN_LEFT);
-    table_add_column(&params, "smoke", ALIGN_LEFT);
-    table_add_column(&params, "full", ALIGN_LEFT);
+    for (suite_size size = SIZE_SMOKE; size < SIZE_COUNT; size++) {
+        table_add_column(&params, suite_size_names[size], ALIGN_LEFT);
+    }
     table_add_column(&params, "meaning", ALIGN_LEFT);
     for (const kg_param *param = suite->params; param->name; param++) {
         table_add(&params, TONE_PLAIN, "%s", param->name);
-        table_add(&params, TONE_PLAIN, "%s", param->smoke);
-        table_add(&params, TONE_PLAIN, "%s", param->full);
+        for (suite_size size = SIZE_SMOKE; size < SIZE_COUNT; size++) {
+            table_add(&params, TONE_PLAIN, "%s", suite_default(suite, param, size));
+        }
         table_add(&params, TONE_PLAIN, "%s%s%s", or_empty(param->help), param->choices ? ": " : "",
                   or_empty(param->choices));
     }

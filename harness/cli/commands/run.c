@@ -5,8 +5,7 @@
 #include "measure/session.h"
 
 static const cli_option options[] = {
-    {"max-time", "TIME", "the timing budget of each case (default 1s at smoke, 10s at full)",
-     false},
+    {"max-time", "TIME", "the timing budget of each case (default 1s at smoke, else 10s)", false},
     {"rounds", "N", "time exactly N rounds; 0 only checks and counts", false},
     {"shard", "I/N", "run the I-th of N shares of the suites; give all shards one --group", false},
     {0},

@@ -45,7 +45,7 @@ static status read_device(field_reader *reader, const map_field *field, gate_rul
 }
 
 static status read_size(field_reader *reader, const map_field *field, gate_rule *rule) {
-    static const char *const sizes[] = {"smoke", "full", NULL};
+    static const char *const sizes[] = {"smoke", "medium", "full", NULL};
     size_t index = 0;
     TRY(field_choice(reader, field, sizes, &index));
     rule->size = sizes[index];

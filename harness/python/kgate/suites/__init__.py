@@ -63,7 +63,7 @@ def suite(
     that.
 
     Args:
-        sizes: The parameters of "smoke" and of "full".
+        sizes: The parameters of "smoke", of "full" and perhaps of "medium".
         name: The first part of the results' names. By default it is the function's.
         tolerance: The relative L2 error allowed in floating-point outputs: one for all, or by the
             output's name. By default it follows the output's type.

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from kgate.suites import Suite
 
-SIZES = ("smoke", "full")
+SIZES = ("smoke", "medium", "full")
 
 
 class MistakeError(Exception):
@@ -48,16 +48,24 @@ def common_kind(suite: Suite, name: str) -> str:
 
 
 def values_at(suite: Suite, size: str) -> Mapping[str, object]:
-    """One size serves for both."""
+    """One size serves for all. Without a medium one, it is what a CPU can check of the full one."""
+    if size == "medium" and size not in suite.sizes:
+        return {**values_at(suite, "full"), **suite.cpu_check}
     return suite.sizes.get(size, next(iter(suite.sizes.values()), {}))
 
 
 def describe(suite: Suite) -> list[dict[str, object]]:
     if unknown := [size for size in suite.sizes if size not in SIZES]:
-        raise MistakeError(f"{suite.name}: a size is 'smoke' or 'full', not {unknown[0]!r}")
-    smoke, full = (values_at(suite, size) for size in SIZES)
-    if odd := sorted((smoke.keys() ^ full.keys()) | (suite.cpu_check.keys() - full.keys())):
-        raise MistakeError(f"{suite.name}: both sizes must give the parameter {odd[0]}")
+        raise MistakeError(
+            f"{suite.name}: a size is 'smoke', 'medium' or 'full', not {unknown[0]!r}"
+        )
+    smoke, medium, full = (values_at(suite, size) for size in SIZES)
+    if odd := sorted(
+        (smoke.keys() ^ full.keys())
+        | (medium.keys() ^ full.keys())
+        | (suite.cpu_check.keys() - full.keys())
+    ):
+        raise MistakeError(f"{suite.name}: every size must give the parameter {odd[0]}")
     if "device" in full:
         raise MistakeError(f"{suite.name}: device is no parameter of a size; --device sets it")
     return [
@@ -65,6 +73,7 @@ def describe(suite: Suite) -> list[dict[str, object]]:
             "name": name,
             "kind": common_kind(suite, name),
             "smoke": spell(smoke[name]),
+            "medium": f"{name}={spell(medium[name])}",
             "full": spell(full[name]),
             "choices": "|".join(dict.fromkeys(map(spell, declared_values(suite, name)))),
             "cpu_check": spell(suite.cpu_check[name]) if name in suite.cpu_check else None,
