@@ -22,6 +22,12 @@ def run_hidden_module() -> None:
 
 
 def start_observer() -> None:
+    # A process that calls kgate.start() hands some of its variables on, and maybe not the stand-in.
+    preloaded = os.environ.get("LD_PRELOAD", "")
+    if "KGATE_DRY_GPU" in os.environ and not (
+        "libkgate-dry" in preloaded or "libcuda" in preloaded
+    ):
+        return
     # An older Python stays unobserved, and a dry run of PyTorch in it is incomplete.
     if os.environ.get("KGATE_SPOOL") and sys.hexversion >= 0x030A0000:
         from kgate import _observer

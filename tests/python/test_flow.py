@@ -64,6 +64,19 @@ HARMLESS = {
         meter.update(x.item(), 4)
         logging.info('loss %s', meter.mean)
     """,
+    "an attribute named as others are": """
+        class Meter:
+            def add(self, value):
+                self.sum = value
+        class Budget:
+            sum = 3
+            def rounds(self):
+                return range(self.sum)
+        Meter().add(x.item())
+        if 0:
+            unknown(x.sum(), math.sum)
+    """,
+    "in a file's name": "unknown(f'model-{x.item()}.pt')",
     "kept by a helper": """
         def note(history, loss):
             history.append(loss.item())
@@ -151,6 +164,17 @@ GUESSES = {
         stopper.note(x.item())
         if stopper.done():  # !
             pass
+    """,
+    "inherited attribute": """
+        class Base:
+            def stops(self):
+                return range(self.size)  # !
+        class Middle(Base):
+            pass
+        class Leaf(Middle):
+            def note(self):
+                self.size = x.item()
+        Leaf().note()
     """,
     "global": """
         def read():

@@ -9,12 +9,11 @@ keys that lead to it, as (1,) in `return step, loss.item()`.
 """
 
 import ast
-import sys
-from collections.abc import Iterator
 from types import FrameType
 
 from . import lines, syntax
 from . import vocabulary as known
+from .program import Program, call_of, is_spread, parameter_for, root_name
 from .syntax import Function, Source, Use, last_name
 
 Path = tuple[object, ...]
@@ -46,7 +45,7 @@ def _blended(path: Path) -> Path:
 
 class _Flow:
     def __init__(self, frames: list[FrameType]) -> None:
-        self.frames = [f for f in frames if not f.f_code.co_name.endswith(("comp>", "<genexpr>"))]
+        self.program = Program(frames)
         self.doubtful: list[Use] = []
         self.pending: list[tuple[Source, ast.AST, Path]] = []
         self.seen: set[tuple[ast.AST, Path, bool]] = set()
@@ -65,16 +64,6 @@ class _Flow:
     def run(self) -> None:
         while self.pending:
             self.pass_up(*self.pending.pop())
-
-    def sources_naming(self, name: str, source: Source) -> Iterator[Source]:
-        loaded = (getattr(m, "__dict__", {}).get("__file__") for m in list(sys.modules.values()))
-        files = {f.f_code.co_filename for f in self.frames}
-        files |= {file for file in loaded if isinstance(file, str) and file.endswith(".py")}
-        yield source
-        # A library's names say nothing about the user's.
-        for file in sorted(files - {source.file}) if lines.owner(source.file) == lines.USER else ():
-            if lines.owner(file) == lines.USER and name in syntax.text_of(file):
-                yield from filter(None, [syntax.source_of(file)])
 
     def pass_up(self, source: Source, node: ast.AST, path: Path) -> None:
         """`node` holds the value. What does the expression or statement around it do with that?"""
@@ -134,7 +123,7 @@ class _Flow:
             case ast.Subscript(value=container, slice=ast.Slice()) if node is container:
                 self.reach(source, parent, path if _is_bare(path) else (ANY, *path[1:]))
             case ast.Subscript(value=container) if node is container:
-                if isinstance(parent.ctx, ast.Load) or self.is_updated(source, parent):
+                if source.is_read(parent):
                     self.reach(source, parent, _inside(path, _key(parent.slice)))
             case ast.Attribute():
                 self.take_attribute(source, parent, path)
@@ -154,10 +143,6 @@ class _Flow:
                 self.give_back(source, node, path)
             case _:
                 self.doubt(source, node)
-
-    @staticmethod
-    def is_updated(source: Source, node: ast.AST) -> bool:
-        return isinstance(source.parent[node], ast.AugAssign)
 
     def take_attribute(self, source: Source, node: ast.Attribute, path: Path) -> None:
         call, name = source.parent[node], node.attr
@@ -190,11 +175,9 @@ class _Flow:
             case ast.Name(id=name):
                 for load in source.loads_after(target, name):
                     self.reach(source, load, path)
-            case ast.Attribute(attr=name):
-                for other, mention in self.mentions(name, source):
-                    if isinstance(mention.ctx, ast.Load) or self.is_updated(other, mention):
-                        if isinstance(mention, ast.Attribute):
-                            self.reach(other, mention, path)
+            case ast.Attribute():
+                for other, read in self.program.attribute_reads(source, target):
+                    self.reach(other, read, path)
             case ast.Subscript():
                 self.store(source, target.value, (_key(target.slice), *path))
             case ast.Tuple(elts=items) | ast.List(elts=items):
@@ -220,72 +203,42 @@ class _Flow:
                     self.store(source, parent.value, path)
             elif isinstance(parent, ast.For):
                 self.store(source, parent.iter, (ANY, *path))
-        if isinstance(scope, ast.FunctionDef):
-            for other, call in self.calls_of(source, scope):
-                for argument in (*call.args, *call.keywords):
-                    if _parameter_for(source, scope, call, argument) == variable.id:
-                        given = argument.value if isinstance(argument, ast.keyword) else argument
-                        if not isinstance(given, (ast.List, ast.Dict, ast.Constant)):
-                            self.store(other, given, path)
-
-    def mentions(self, name: str, source: Source) -> list[tuple[Source, ast.Name | ast.Attribute]]:
-        return [(s, n) for s in self.sources_naming(name, source) for n in s.mentions.get(name, ())]
-
-    def references(
-        self, source: Source, function: ast.FunctionDef
-    ) -> list[tuple[Source, ast.expr]]:
-        """A variable of the same name is none."""
-        is_method = isinstance(source.parent[function], ast.ClassDef)
-        return [
-            (other, node)
-            for other, node in self.mentions(function.name, source)
-            if isinstance(node, ast.Attribute)
-            or (not is_method and other.scope_of(node.id, node) is other.tree)
-        ]
-
-    def calls_of(self, source: Source, function: ast.FunctionDef) -> list[tuple[Source, ast.Call]]:
-        found = ((s, n, s.parent[n]) for s, n in self.references(source, function))
-        return [(s, call) for s, n, call in found if isinstance(call, ast.Call) and call.func is n]
+        if not isinstance(scope, ast.FunctionDef):
+            return
+        for other, reference in self.program.references(source, scope):
+            call = call_of(other, reference)
+            for argument in (*call.args, *call.keywords) if call else ():
+                if call and parameter_for(source, scope, call, argument) == variable.id:
+                    given = argument.value if isinstance(argument, ast.keyword) else argument
+                    if not isinstance(given, (ast.List, ast.Dict, ast.Constant)):
+                        self.store(other, given, path)
 
     def give_back(self, source: Source, node: ast.AST, path: Path) -> None:
         function = source.scope_around(node)
-        if callers := self.callers_on_stack(source, function):
-            for other, call in callers:
-                if getattr(function, "name", "") == "__array__" and isinstance(call, ast.Call):
+        name = getattr(function, "name", "")
+        callers = list(self.program.callers(source, function))
+        for frame, sites in callers:
+            if not sites:
+                self.doubtful.append(Use(frame.f_code.co_filename, frame.f_lineno))
+            for other, call in sites:
+                if name == "__array__" and isinstance(call, ast.Call):
                     self.give_argument(other, call, call.args[0] if call.args else call, path)
                 else:
                     self.reach(other, call, path)
-        elif not isinstance(function, ast.FunctionDef) or function.name == "forward":
+        if callers or name in ("__str__", "__repr__", "__format__"):
+            return
+        # These are called under other names.
+        if not isinstance(function, ast.FunctionDef) or name.startswith(("__", "forward")):
             self.doubt(source, node)
-        elif function.name.startswith("__"):
-            if function.name not in ("__str__", "__repr__", "__format__"):
-                self.doubt(source, node)
-        else:
-            is_property = any("property" in last_name(d) for d in function.decorator_list)
-            for other, mention in self.references(source, function):
-                call = other.parent[mention]
-                if is_property:
-                    self.reach(other, mention, path)
-                elif isinstance(call, ast.Call) and call.func is mention:
-                    self.reach(other, call, path)
-                else:
-                    self.doubt(other, mention)
-
-    def callers_on_stack(self, source: Source, function: ast.AST) -> list[tuple[Source, ast.AST]]:
-        found: list[tuple[Source, ast.AST]] = []
-        for frame, caller in zip(self.frames, self.frames[1:], strict=False):
-            if frame.f_code.co_filename == source.file and any(
-                source.scope_around(node) is function for node in source.running(frame)
-            ):
-                other = syntax.source_of(caller.f_code.co_filename)
-                if other is None or not (running := other.running(caller)):
-                    self.doubtful.append(Use(caller.f_code.co_filename, caller.f_lineno))
-                    continue
-                # Without columns, the calls by this function's name are the likeliest.
-                calls = [node for node in running if isinstance(node, ast.Call)]
-                named = [call for call in calls if last_name(call.func) == frame.f_code.co_name]
-                found += [(other, node) for node in named or calls or running]
-        return found
+            return
+        is_property = any("property" in last_name(d) for d in function.decorator_list)
+        for other, reference in self.program.references(source, function):
+            if is_property:
+                self.reach(other, reference, None if call_of(other, reference) else path)
+            elif called := call_of(other, reference):
+                self.reach(other, called, path)
+            else:
+                self.doubt(other, reference)
 
     def give_argument(self, source: Source, call: ast.AST, given: ast.AST, path: Path) -> None:
         if not isinstance(call, ast.Call):
@@ -312,109 +265,72 @@ class _Flow:
         elif name == "enumerate" or (name == "zip" and given in call.args):
             at = 1 if name == "enumerate" else call.args.index(given)
             self.reach(source, call, (ANY, at, *(_inside(path) or ())))
-        elif name in known.PURE and (name != "log" or _root(call.func) in source.imported):
+        elif name in known.PURE and (name != "log" or root_name(call.func) in source.imported):
             self.reach(source, call, ())
-        elif not known.is_logging(name):
+        elif not known.is_logging(name) and path != (TEXT,):
             self.doubt(source, given)
         return None
 
     def enter(self, source: Source, call: ast.Call, given: ast.AST, path: Path) -> bool:
-        """Into each of the program's functions that has the name. False if there is none."""
-        module = sys.modules.get(source.imported.get(_root(call.func), ""))
-        if module and lines.owner(vars(module).get("__file__") or "<built-in>") != lines.USER:
-            return False
-        name, followed = last_name(call.func), False
-        for other in self.sources_naming(name, source) if name else ():
-            for definition in other.definitions.get(name, ()):
-                if isinstance(definition, ast.ClassDef):
-                    methods = (n for n in definition.body if getattr(n, "name", "") == "__init__")
-                    definition = next(methods, definition)
-                followed = True
-                if not isinstance(definition, Function):
-                    self.set_field(other, definition, call, given, path)
-                    continue
-                parameter = _parameter_for(other, definition, call, given)
-                rest = (
-                    definition.args.kwarg
-                    if isinstance(given, ast.keyword)
-                    else definition.args.vararg
-                )
-                if parameter is None and (rest is None or _is_spread(call, given)):
-                    self.doubt(source, given)
-                    continue
-                boxed = path if parameter else (getattr(given, "arg", ANY), *path)
-                for load in other.loads_after(definition.args, parameter or rest.arg):  # type: ignore[union-attr]
-                    self.reach(other, load, boxed)
-        return followed
-
-    def set_field(
-        self, source: Source, cls: ast.AST, call: ast.Call, given: ast.AST, path: Path
-    ) -> None:
-        """Of a dataclass or a named tuple."""
-        fields = [
-            last_name(n.target) for n in getattr(cls, "body", ()) if isinstance(n, ast.AnnAssign)
-        ]
-        at = call.args.index(given) if given in call.args else len(fields)
-        field = getattr(given, "arg", None) or "".join(fields[at : at + 1])
-        if field not in fields or _is_spread(call, given):
-            self.doubt(source, cls)
-        else:
-            self.store(source, ast.Attribute(value=call, attr=field, ctx=ast.Store()), path)
+        """Into each of the user's functions that may be meant. False if there is none."""
+        definitions = self.program.definitions(source, call.func)
+        for other, found in definitions:
+            if isinstance(found, ast.ClassDef):
+                found = next((n for n in found.body if getattr(n, "name", "") == "__init__"), found)
+            if is_spread(call, given):
+                self.doubt(source, given)
+            elif isinstance(found, Function):
+                name, within = parameter_for(other, found, call, given), path
+                rest = found.args.kwarg if isinstance(given, ast.keyword) else found.args.vararg
+                if name is None and rest:
+                    name, within = rest.arg, (getattr(given, "arg", ANY), *path)
+                # A function that cannot take the argument is not the one.
+                for load in other.loads_after(found.args, name) if name else ():
+                    self.reach(other, load, within)
+                if name is None and len(definitions) == 1:
+                    return False
+            elif field := _field_for(found, call, given):
+                self.store(other, ast.Attribute(value=call, attr=field, ctx=ast.Store()), path)
+            else:
+                self.doubt(source, given)
+        return bool(definitions)
 
 
-def _root(node: ast.AST) -> str:
-    """`a` of `a.b.c`."""
-    return _root(node.value) if isinstance(node, ast.Attribute) else getattr(node, "id", "")
-
-
-def _is_spread(call: ast.Call, given: ast.AST) -> bool:
-    return (
-        given.arg is None if isinstance(given, ast.keyword) else ast.Starred in map(type, call.args)
-    )
-
-
-def _parameter_for(
-    source: Source, function: Function, call: ast.Call, given: ast.AST
-) -> str | None:
-    names = syntax.parameters(function)
+def _field_for(cls: ast.AST, call: ast.Call, given: ast.AST) -> str | None:
+    """Of a dataclass or a named tuple."""
+    fields = [last_name(n.target) for n in getattr(cls, "body", ()) if isinstance(n, ast.AnnAssign)]
     if isinstance(given, ast.keyword):
-        return given.arg if given.arg in names + [a.arg for a in function.args.kwonlyargs] else None
-    if _is_spread(call, given) or given not in call.args:
-        return None
-    is_static = "staticmethod" in map(last_name, getattr(function, "decorator_list", ()))
-    at = call.args.index(given) + (
-        isinstance(source.parent[function], ast.ClassDef) and not is_static
+        return given.arg if given.arg in fields else None
+    return next(
+        (f for f, argument in zip(fields, call.args, strict=False) if argument is given), None
     )
-    return names[at] if at < len(names) else None
 
 
-def _is_inside_logger(frames: list[FrameType]) -> bool:
-    """The user handed a tensor to a library's function with a name like `add_scalar`."""
-    for callee, frame in zip(frames, frames[1:], strict=False):
-        if lines.owner(callee.f_code.co_filename) == lines.USER:
-            break
-        if lines.owner(frame.f_code.co_filename) == lines.USER:
-            source = syntax.source_of(frame.f_code.co_filename)
-            calls = [n for n in source.running(frame) if isinstance(n, ast.Call)] if source else []
-            return any(known.is_logging(last_name(call.func)) for call in calls)
-    return False
+def _calls_at(frame: FrameType) -> list[tuple[Source, ast.Call]]:
+    source = syntax.source_of(frame.f_code.co_filename)
+    return [(source, n) for n in source.running(frame) if isinstance(n, ast.Call)] if source else []
+
+
+def _is_percent_format(frame: FrameType) -> bool:
+    source = syntax.source_of(frame.f_code.co_filename)
+    operations = [n for n in source.running(frame) if isinstance(n, ast.BinOp)] if source else []
+    return any(isinstance(getattr(n.left, "value", None), str) for n in operations)
 
 
 def doubtful_uses(frames: list[FrameType]) -> list[Use]:
     """`frames` is the stack at a read, innermost first."""
-    if _is_inside_logger(frames):
-        return []
-    here = frames[0]
-    flow, source = _Flow(frames), syntax.source_of(here.f_code.co_filename)
-    running = source.running(here) if source else []
-    reading = [n for n in running if isinstance(n, ast.Call) and last_name(n.func) in known.READING]
-    formatting = any(
-        isinstance(getattr(getattr(n, "left", None), "value", None), str) for n in running
-    )
+    here, flow = frames[0], _Flow(frames)
+    starts = [(s, call, ()) for s, call in _calls_at(here) if last_name(call.func) in known.READING]
+    # The user may have handed the tensor to a library's `add_scalar` or `decode`.
+    users = next((f for f in frames if lines.owner(f.f_code.co_filename) == lines.USER), here)
+    for source, call in _calls_at(users) if users is not here else ():
+        if known.is_logging(last_name(call.func)) or last_name(call.func) in known.TEXTUAL:
+            flow.reach(source, call, (TEXT,))
+            starts = []
+    for start in starts:
+        flow.reach(*start)
     # Anything else that takes a tensor's value uses it, as `if x:` and `items[x]` do.
-    if source is None or not (reading or formatting):
+    if not flow.pending and not _is_percent_format(here):
         return [Use(here.f_code.co_filename, here.f_lineno)]
-    for node in reading:
-        flow.reach(source, node, ())
     flow.run()
     return sorted(set(flow.doubtful))

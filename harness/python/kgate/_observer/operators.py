@@ -48,7 +48,7 @@ _Guard = ctypes.c_char * 8
 
 def _route(keys: DispatchKeySet) -> tuple[DispatchKeySet, int]:
     below = keys & torch._C._dispatch_keyset_full_after(DispatchKey.BackendSelect)
-    name = below.highestPriorityTypeId().name
+    name = below.remove(DispatchKey.PythonDispatcher).highestPriorityTypeId().name
     # While it compiles, PyTorch looks for each kernel in Python first.
     if keys.has(DispatchKey.PythonDispatcher):
         below = below.add(DispatchKey.PythonDispatcher)

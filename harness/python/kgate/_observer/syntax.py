@@ -38,11 +38,6 @@ def last_name(node: ast.AST) -> str:
     return node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
 
 
-def parameters(function: Function) -> list[str]:
-    """Those that can be given by position."""
-    return [a.arg for a in function.args.posonlyargs + function.args.args]
-
-
 def _start(node: ast.AST) -> tuple[int, int]:
     return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
 
@@ -99,7 +94,7 @@ class Source:
     def loads_after(self, store: ast.AST, name: str) -> list[ast.Name]:
         """The uses of a variable that can see what `store` puts in it."""
         names = self.names(name, self.scope_of(name, store))
-        loads = [n for n in names if isinstance(n.ctx, ast.Load) or self._is_updated(n)]
+        loads = [n for n in names if self.is_read(n)]
         if clause := next(
             (n for n in self.around(store) if isinstance(n, ast.comprehension)), None
         ):
@@ -112,8 +107,8 @@ class Source:
         ]
         return [load for load in loads if self._reaches(store, load, resets)]
 
-    def _is_updated(self, name: ast.Name) -> bool:
-        return isinstance(self.parent[name], ast.AugAssign)
+    def is_read(self, node: ast.Name | ast.Attribute | ast.Subscript) -> bool:
+        return isinstance(node.ctx, ast.Load) or isinstance(self.parent[node], ast.AugAssign)
 
     def _reaches(self, store: ast.AST, load: ast.Name, resets: list[ast.Assign]) -> bool:
         scope = self.scope_around(load)

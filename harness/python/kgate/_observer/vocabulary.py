@@ -15,6 +15,7 @@ PURE = READING | {
     *("mean", "fmean", "nanmean", "average", "median", "std", "stdev", "var", "percentile"),
     *("isnan", "isinf", "isfinite", "isclose", "allclose", "argmax", "argmin", "clip"),
     *("array", "asarray", "concatenate", "stack", "float32", "float64", "fromarray"),
+    *("tensor", "as_tensor", "from_numpy", "DataFrame", "Series"),
 }
 # These keep a container as it is.
 COPYING = {"list", "tuple", "dict", "sorted", "reversed", "deque", "copy", "deepcopy"}
@@ -29,7 +30,7 @@ TAKING_SIZES = {"view", "reshape", "expand", "narrow", "split", "chunk", "topk",
 
 _LOGGING = re.compile(
     r"p?print|debug|info|warn(ing)?|error|critical|exception|write(rows?|lines|_text)?|dump|save.*"
-    r"|log(_\w+)?|report|plot|imshow|add_(scalars?|histogram|image|text)|set_(postfix|description).*"
+    r"|log(_\w+)?|report|plot|bar|hist|imshow|add_(scalars?|histogram|image|text)|set_(postfix|description).*"
     r"|\w*(Error|Exception)"
 )
 
