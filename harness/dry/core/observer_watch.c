@@ -17,15 +17,18 @@ typedef struct {
 
 typedef void stray_handler(int is_download);
 
+DRY_EXPORT thread_watch *kgate_watch_thread(void);
+/* `handler` hears of work outside every operator, and may fill the thread's `frame`. */
+DRY_EXPORT void kgate_watch_start(stray_handler *handler);
+
 static _Thread_local thread_watch watch;
 static stray_handler *_Atomic on_stray;
 
-DRY_EXPORT thread_watch *kgate_watch_thread(void) {
+thread_watch *kgate_watch_thread(void) {
     return &watch;
 }
 
-/* `handler` hears of work outside every operator, and may fill the thread's `frame`. */
-DRY_EXPORT void kgate_watch_start(stray_handler *handler) {
+void kgate_watch_start(stray_handler *handler) {
     on_stray = handler;
 }
 

@@ -67,6 +67,15 @@ def _with_numbers(call: Callable[[], Any]) -> Any:
         _end_allowing_numbers(guard)
 
 
+def _without_holes(call: Callable[[], Any]) -> Any:
+    """A list from C++ may hold undefined tensors, which Python cannot hand back. They become empty."""
+    returned = call()
+    for value in returned if isinstance(returned, tuple) else (returned,):
+        if isinstance(value, list):
+            value[:] = [torch.empty(0, device="cpu") if item is None else item for item in value]
+    return returned
+
+
 def _unobserved_inside(call: Callable[[], Any]) -> Any:
     """Without BackendSelect, only the thread's keys can send a new tensor to the device."""
     included = torch._C._dispatch_tls_local_include_set().add(DispatchKey.CUDA)
@@ -104,6 +113,8 @@ def _kernel(name: str, keys: DispatchKeySet, /, *args: Any, **kwargs: Any) -> An
             if at < len(args) and isinstance(args[at], (int, float, complex)):
                 call = functools.partial(_with_numbers, call)
                 break
+        if operator.returns_lists:
+            call = functools.partial(_without_holes, call)
         if kind == _ON_DEVICE and name.startswith(_OPAQUE):
             call = functools.partial(_unobserved_inside, call)
         unobserved = kind == _NO_DATA or (kind == _ON_HOST and not memory.unknown_on_host)

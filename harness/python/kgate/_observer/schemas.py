@@ -41,6 +41,7 @@ class Operator:
         self.tensor_positions = [
             at for at, a in enumerate(schema.arguments) if str(a.type) in _TENSOR_TYPES
         ]
+        self.returns_lists = any(str(r.type) == "List[Tensor]" for r in schema.returns)
         self.is_collective = self.library == "c10d"
         self.is_seeded = torch.Tag.nondeterministic_seeded in tags
         self.is_sizing = self.library == "aten" and self.short_name in SIZING
