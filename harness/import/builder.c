@@ -155,14 +155,27 @@ static status follow_launches(trace_builder *builder, launch_keys *calls, failur
     return outcome;
 }
 
+static bool has_several_processes(const event_trace *trace) {
+    const trace_track *first = NULL;
+    for (size_t i = 0; i < trace->tracks.count; i++) {
+        const trace_track *track = &trace->tracks.items[i];
+        first = first || track->device >= 0 ? first : track;
+        if (track->device < 0 && track->process != first->process) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The process that made the most calls or, in a trace without calls, the lowest. */
 static status find_main_process(const event_trace *trace, int64_t *chosen, bool *several,
                                 failure *why) {
+    bool in_doubt = has_several_processes(trace);
     size_t *calls = calloc(trace->tracks.count + 1, sizeof *calls);
     if (!calls) {
         return FAIL_MEMORY(why);
     }
-    for (size_t i = 0; i < trace->events.count; i++) {
+    for (size_t i = 0; in_doubt && i < trace->events.count; i++) {
         calls[trace->events.items[i].track] += trace->events.items[i].kind == EVENT_API;
     }
     size_t most = 0;

@@ -8,6 +8,7 @@ void index_free(trace_index *index) {
     free(index->origins);
     free(index->source_of_frame);
     free(index->process_of_track);
+    free(index->host_events_of_track);
     free(index->windows);
     free(index->spans);
     names_free(&index->labels);

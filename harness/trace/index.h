@@ -61,7 +61,8 @@ typedef struct {
     bool has_kernels;
     event_id variant; /* the variant's own range, or NO_EVENT */
 
-    uint32_t *process_of_track; /* processes are numbered from 0 */
+    uint32_t *process_of_track;     /* processes are numbered from 0 */
+    uint32_t *host_events_of_track; /* how many are not device work */
     uint32_t process_count;
     time_window *windows; /* by process */
     time_window *spans;   /* by process: from its first event that counts to its last on the host */

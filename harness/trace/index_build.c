@@ -60,7 +60,8 @@ static status classify(trace_index *index, failure *why) {
     enum { KNOWN = 1 << 15 };
     uint16_t(*known)[EVENT_KINDS] = calloc(names_limit(&index->trace->names), sizeof *known);
     index->facts = pages_prefer_huge(malloc(((size_t)index->count + 1) * sizeof *index->facts));
-    if (!known || !index->facts) {
+    index->host_events_of_track = calloc(index->trace->tracks.count + 1, sizeof(uint32_t));
+    if (!known || !index->facts || !index->host_events_of_track) {
         free(known);
         return FAIL_MEMORY(why);
     }
@@ -77,6 +78,7 @@ static status classify(trace_index *index, failure *why) {
             *classes = KNOWN | name_classes(event->kind, index_name(index, id));
         }
         index->facts[id] = (event_facts){NO_EVENT, NO_EVENT, *classes & (KNOWN - 1), 0};
+        index->host_events_of_track[event->track] += !event_is_device_work(event);
         index->kinds |= 1U << event->kind;
         fits = !lists[event->kind] || ARRAY_APPEND(lists[event->kind], id);
     }

@@ -36,6 +36,10 @@ instance_times instance_times_of(const work_share *share, const work_instance *i
     for (uint32_t i = instance->first; i < instance->end; i++) {
         const work_item *item = &share->work->items.items[i];
         const trace_event *event = &index->events[item->event];
+        if (instance->end - i > PREFETCH_ITEMS && item[PREFETCH_ITEMS].behind != NO_EVENT) {
+            __builtin_prefetch(&index->events[item[PREFETCH_ITEMS].event].end_ns);
+            __builtin_prefetch(&index->events[item[PREFETCH_ITEMS].event].kind);
+        }
         bool surely_on_host =
             item_is_plain_operator(item) || item->metrics & METRIC_BIT(METRIC_LAUNCH_CALLS);
         if (surely_on_host || !event_is_device_work(event) ||

@@ -3,8 +3,6 @@
 #include "trace/instance.h"
 
 enum {
-    /* Items lie in order of launch, so their events are scattered. */
-    PREFETCH_ITEMS = 16,
     /* A parent is looked for this far out. */
     MOST_HOLDERS = 64,
 };
@@ -163,6 +161,7 @@ static bool add_instance(summing *sum, const work_instance *instance) {
         work_item *item = &work->items.items[i];
         if (instance->end - i > PREFETCH_ITEMS && !item_is_plain_operator(&item[PREFETCH_ITEMS])) {
             __builtin_prefetch(&work->index->events[item[PREFETCH_ITEMS].event]);
+            __builtin_prefetch(&work->index->events[item[PREFETCH_ITEMS].event].kind);
         }
         if (share_has_event(sum->share, item->event) &&
             work_counts_for(work, item->ignored_by, instance)) {

@@ -69,31 +69,53 @@ static inline metric_set metrics_of_host_event(const trace_work *work, event_id 
     return counts ? amounts_of_event(index, id) & work->known_of_whole : 0;
 }
 
-/* Gives each scope room for its items, and leaves `end` at the start of that room. */
+/* Gives each scope room for as many items as it could have, and leaves `end` at the start of that
+ * room. What stays unused is never touched. */
 static status reserve_items(trace_work *work, const key_array *keys, failure *why) {
     const trace_index *index = work->index;
     for (size_t i = 0; i < keys->count; i++) {
         scope_of(work, index->work.items[(uint32_t)keys->items[i]])->end++;
     }
-    for (event_id id = 0; id < index->count; id++) {
+    for (uint32_t track = 0; track < index->trace->tracks.count; track++) {
+        uint32_t scope = index->options->same_thread ? track : index->process_of_track[track];
+        work->scopes.items[scope].end += index->host_events_of_track[track];
+    }
+    uint32_t room = 0;
+    for (size_t i = 0; i < work->scopes.count; i++) {
+        work_scope *scope = &work->scopes.items[i];
+        scope->first = room;
+        room += scope->end;
+        scope->end = scope->first;
+    }
+    if (!ARRAY_RESERVE(&work->items, (size_t)room + 1)) {
+        return FAIL_MEMORY(why);
+    }
+    pages_prefer_huge(work->items.items);
+    return STATUS_OK;
+}
+
+static void close_gaps(trace_work *work) {
+    for (size_t i = 0; i < work->scopes.count; i++) {
+        work_scope *scope = &work->scopes.items[i];
+        uint32_t count = scope->end - scope->first;
+        if (scope->first != work->items.count) {
+            memmove(&work->items.items[work->items.count], &work->items.items[scope->first],
+                    count * sizeof(work_item));
+        }
+        scope->first = (uint32_t)work->items.count;
+        scope->end = scope->first + count;
+        work->items.count = scope->end;
+    }
+}
+
+static status list_memory(trace_work *work, failure *why) {
+    const trace_index *index = work->index;
+    for (event_id id = 0; index->kinds >> EVENT_MEMORY & 1 && id < index->count; id++) {
         if (index->events[id].kind == EVENT_MEMORY &&
             !ARRAY_APPEND(&work->memory, (uint64_t)index_process(index, id) << 32 | id)) {
             return FAIL_MEMORY(why);
         }
-        if (metrics_of_host_event(work, id)) {
-            scope_of(work, id)->end++;
-        }
     }
-    for (size_t i = 0; i < work->scopes.count; i++) {
-        work_scope *scope = &work->scopes.items[i];
-        scope->first = (uint32_t)work->items.count;
-        work->items.count += scope->end;
-        scope->end = scope->first;
-    }
-    if (!ARRAY_RESERVE(&work->items, work->items.count)) {
-        return FAIL_MEMORY(why);
-    }
-    pages_prefer_huge(work->items.items);
     return sort_by_upper_half(work->memory.items, work->memory.count, why);
 }
 
@@ -136,6 +158,7 @@ static status make_items(trace_work *work, failure *why) {
     }
     if (outcome == STATUS_OK) {
         place_items(work, &keys, behind);
+        close_gaps(work);
     }
     ARRAY_FREE(&keys);
     free(behind);
@@ -261,6 +284,7 @@ status work_build(const trace_index *index, trace_work *work, failure *why) {
                          .known_of_range = amounts_known(index, true)};
     TRY(make_scopes(work, why));
     TRY(make_items(work, why));
+    TRY(list_memory(work, why));
     if (work->memory.count == 0 && !(index->trace->sees & TRACE_SEES_DRY_RUN)) {
         work->known_of_whole &= ~METRIC_BIT(METRIC_PEAK_MEMORY);
     }

@@ -14,6 +14,9 @@ typedef struct {
     name_id origin;      /* the breakdown's number for its operator and line */
 } work_item;
 
+/* Items lie in order of launch, so their events are scattered, and are fetched this far ahead. */
+enum { PREFETCH_ITEMS = 32 };
+
 /* Most items are, and then there is no need to look at the event. */
 static inline bool item_is_plain_operator(const work_item *item) {
     return item->metrics == METRIC_BIT(METRIC_OPERATORS);
