@@ -16,11 +16,13 @@ $(ENVIRONMENTS)/torch/peers-installed: $(ENVIRONMENTS)/torch/installed
 .PHONY: run-frameworks bench-dry-ranks
 test-frameworks: $(PEERS_INSTALLED)
 
-# The C suites' counts come first, for the report to set beside the frameworks'. A run that failed is
-# still reported and judged, but bad usage stores nothing.
+# The C suites are counted first, for the report to set beside the frameworks: at `smoke` too, since
+# the CPU declines the VAE at `full`. A run that failed is still reported and judged, but bad usage
+# stores nothing.
 run-frameworks: packages $(PEERS_INSTALLED)
 	@$(MAKE) $(IN_PARALLEL) all
-	@$(PROGRAM) run --size full --rounds 0
+	@for size in smoke full; do \
+		$(PROGRAM) run --size $$size --rounds 0 --variant baseline,optimized >/dev/null || exit; done
 	@before=$$($(PROGRAM) runs --json | cksum); \
 		$(PROGRAM) run suites/*/peer.py --size full --python $(PEERS_PYTHON) $(RUN_FLAGS) || \
 		[ "$$before" != "$$($(PROGRAM) runs --json | cksum)" ]
