@@ -203,3 +203,42 @@ rules:
     max_ratio: {latency_ns: 0.9}
     level: warn
     reason: a fused variant beats its baseline
+
+  # The same pairs in their own frameworks, on a GPU or in a dry run
+  - match: torch-pos-embed/optimized
+    params: default
+    max_ratio: {kernels: 0.82}
+    max: {d2h_copies: 0, host_syncs: 0}
+    reason: the four corners share their launches
+  - match: torch-mask-index/baseline
+    params: default
+    size: full
+    min: {d2h_copies: 384}
+    reason: each masked read and write fetches its row count
+  - match: torch-mask-index/optimized
+    params: default
+    max: {d2h_copies: 30, host_syncs: 39}
+    reason: downloads do not grow with the number of layers
+  - match: torch-patch-embed/baseline
+    params: default
+    min: {slow_conv_fallbacks: 1}
+    reason: without cuDNN, a Conv3d takes the fallback
+  - match: torch-patch-embed/optimized
+    params: default
+    max: {slow_conv_fallbacks: 0, d2d_copies: 0}
+    reason: a cast and one matrix product
+  - match: onnx-position-ids/optimized
+    params: default
+    max_ratio: {kernels: 0.88}
+    reason: the CUDA provider numbers the rows on the device, once in place of twelve times
+  - match: torch-vae-*/baseline
+    params: default
+    device: dry
+    min: {channels_first_convs: 30}
+    reason: the baseline's activations are NCHW
+  - match: torch-vae-*/optimized
+    params: default
+    device: dry
+    max: {channels_first_convs: 0}
+    max_ratio: {kernels: 0.5}
+    reason: the fast path stays channels-last, and halves the passes
