@@ -56,5 +56,9 @@ def build(inputs: peers.Inputs) -> dict[str, peers.Variant]:
 
 
 suite = peers.torch_suite(
-    "vae-decode", SIZES, build, tolerance=8e-2, cpu_check={"latent_h": 2, "latent_w": 3}
+    "vae-decode",
+    SIZES,
+    build,
+    tolerance=8e-2,
+    cpu_check={"latent_h": 2, "latent_w": 3, "base_dim": 16},
 )

@@ -61,5 +61,9 @@ def build(inputs: peers.Inputs) -> dict[str, peers.Variant]:
 
 
 suite = peers.torch_suite(
-    "vae-encode", SIZES, build, tolerance=6e-2, cpu_check={"image_h": 32, "image_w": 48}
+    "vae-encode",
+    SIZES,
+    build,
+    tolerance=6e-2,
+    cpu_check={"image_h": 32, "image_w": 48, "base_dim": 16},
 )

@@ -7,8 +7,6 @@
 
 #include "dry/core/library.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
 enum {
     CUBLAS_STATUS_SUCCESS = 0,
     CUBLAS_STATUS_NOT_INITIALIZED = 1,

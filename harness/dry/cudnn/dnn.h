@@ -9,8 +9,6 @@
 
 #include "dry/core/library.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
 enum {
     CUDNN_STATUS_SUCCESS = 0,
     CUDNN_STATUS_BAD_PARAM = 2000,

@@ -68,14 +68,14 @@ static dnn_work attention_backward(const graph_tensor *operands) {
 }
 
 typedef struct {
-    int type;
     dnn_work (*weigh)(const graph_tensor *operands);
+    int type;
     int attributes[MOST_OPERANDS];
 } operation_kind;
 
 #define OPERATION(name, weigh, prefix, first, second, third)                                       \
     {                                                                                              \
-        CUDNN_BACKEND_OPERATION_##name##_DESCRIPTOR, weigh, {                                      \
+        weigh, CUDNN_BACKEND_OPERATION_##name##_DESCRIPTOR, {                                      \
             CUDNN_ATTR_OPERATION_##prefix##_##first, CUDNN_ATTR_OPERATION_##prefix##_##second,     \
                 CUDNN_ATTR_OPERATION_##prefix##_##third                                            \
         }                                                                                          \

@@ -7,8 +7,6 @@
 
 #include "dry/core/library.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter"
-
 enum {
     ncclSuccess = 0,
     ncclUnhandledCudaError = 1,

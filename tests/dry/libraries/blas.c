@@ -9,12 +9,12 @@ enum { M = 16, N = 24, K = 40, BATCH = 3 };
 static const float one = 1;
 static void *data;
 
-static int gemm(cublasHandle_t blas, cudaDataType type, int m) {
+static cublasStatus_t gemm(cublasHandle_t blas, cudaDataType type, int m) {
     return cublasGemmEx(blas, CUBLAS_OP_T, CUBLAS_OP_N, m, N, K, &one, data, type, K, data, type, K,
                         &one, data, type, M, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
 }
 
-static int lt_matmul(cublasOperation_t op) {
+static cublasStatus_t lt_matmul(cublasOperation_t op) {
     cublasLtHandle_t lt;
     cublasLtMatmulDescOpaque_t how;
     cublasLtMatmulPreference_t preference;
@@ -77,5 +77,6 @@ int main(int count, char **words) {
     RANGE("lt", lt_matmul(CUBLAS_OP_N));
     RANGE("lt transposed", lt_matmul(CUBLAS_OP_T));
     replay(blas);
-    return cublasDestroy(blas);
+    OK(cublasDestroy(blas));
+    return 0;
 }

@@ -44,7 +44,7 @@ static descriptor tensor(cudnnDataType_t type, const int64_t *sizes, int channel
     }
 
 /* The plan that runs is one that was saved and loaded. */
-static int execute(int count, descriptor *operations) {
+static cudnnStatus_t execute(int count, descriptor *operations) {
     descriptor graph = create(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
     descriptor search = create(CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR);
     descriptor engine = create(CUDNN_BACKEND_ENGINECFG_DESCRIPTOR);
@@ -65,7 +65,7 @@ static int execute(int count, descriptor *operations) {
     return cudnnBackendExecute(dnn, loaded, create(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR));
 }
 
-static int graph_convolution(int channels, int channels_last) {
+static cudnnStatus_t graph_convolution(int channels, int channels_last) {
     descriptor op = create(CUDNN_BACKEND_OPERATION_CONVOLUTION_FORWARD_DESCRIPTOR);
     give(op, CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_X, 1,
          TENSOR(HALF, channels_last, 2, channels, 10, 10));
@@ -82,7 +82,7 @@ static descriptor matmul(int m, int n, int k) {
     return op;
 }
 
-static int attention(void) {
+static cudnnStatus_t attention(void) {
     descriptor softmax = create(CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR);
     return execute(3, (descriptor[]){matmul(32, 48, 64), softmax, matmul(32, 64, 48)});
 }
@@ -160,5 +160,6 @@ int main(void) {
     RANGE("attention", attention());
     legacy();
     recurrent();
-    return cudnnDestroy(dnn);
+    OK(cudnnDestroy(dnn));
+    return 0;
 }

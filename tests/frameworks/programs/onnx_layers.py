@@ -33,7 +33,9 @@ model = onnx.parser.parse_model(MODEL)
 for name, shape in WEIGHTS.items():
     model.graph.initializer.append(onnx.numpy_helper.from_array(numpy.ones(shape, "f"), name))
 onnxruntime.preload_dlls()
-session = onnxruntime.InferenceSession(model.SerializeToString(), providers=["CUDAExecutionProvider"])
+session = onnxruntime.InferenceSession(
+    model.SerializeToString(), providers=["CUDAExecutionProvider"]
+)
 session.disable_fallback()
 collector = ctypes.CDLL(os.environ["NVTX_INJECTION64_PATH"])
 for name in (b"warm-up", b"step"):
