@@ -81,6 +81,7 @@ static status record_in(const char *folder, const pass_request *pass, const dry_
 status python_trace(const pass_request *pass, const dry_settings *dry, const worker_watch *watch,
                     event_trace *trace, failure *why) {
     file_path folder;
+    TRY(injection_check(why));
     TRY(folder_create_temporary(&folder, why));
     char activity[96];
     snprintf(activity, sizeof activity, "tracing %s", pass->spec->suite->name);

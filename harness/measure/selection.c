@@ -132,7 +132,7 @@ static status choose_dry_gpu(const suite_request *request, const char *typed, su
     if (!request->may_be_dry) {
         return FAIL(why, STATUS_BAD_INPUT, "a dry run has no outputs or times; use cpu or cuda");
     }
-    TRY(dry_settings_read(typed, 1, NULL, &runner->dry, why));
+    TRY(dry_settings_read(typed, 1, request->values, &runner->dry, why));
     snprintf(runner->device.name, sizeof runner->device.name, "%s", runner->dry.gpu->name);
     return STATUS_OK;
 }
@@ -178,6 +178,9 @@ status selection_begin(const suite_request *request, suite_selection *chosen, fa
     TRY(device_first ? choose_device(request, runner, why) : STATUS_OK);
     TRY(choose_suites(request, chosen, why));
     TRY(device_first ? STATUS_OK : choose_device(request, runner, why));
+    if (request->values && !runner->dry.gpu) {
+        return FAIL(why, STATUS_BAD_INPUT, "--values needs --device dry");
+    }
     bool like_gpu = runner->device.choice.cuda || runner->dry.gpu;
     if (!size) {
         chosen->request.size = request->full_on_gpu && like_gpu ? SIZE_FULL : SIZE_SMOKE;

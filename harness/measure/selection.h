@@ -11,8 +11,8 @@ typedef struct {
     string_array names;    /* built-in suites, .so files and .py files; none for all the built-in */
     string_array variants; /* each NAME[,NAME...]; none for all */
     string_array settings; /* as plan_request has them */
-    const char *device, *size, *python; /* optional */
-    const tensor_file *file;            /* optional: it picks one of the named suites */
+    const char *device, *size, *python, *values; /* optional */
+    const tensor_file *file;                     /* optional: it picks one of the named suites */
     bool strict;
     bool full_on_gpu; /* the size when none is given, on a GPU or in a dry run */
     bool may_be_dry;

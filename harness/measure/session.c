@@ -64,6 +64,9 @@ status session_plan(suite_selection *chosen, int rounds, double budget_s, run_re
     run->size = runner->size;
     run_set_words(run, "set", &chosen->request.settings, " ");
     run_set_words(run, "variant", &runner->variants, ",");
+    if (runner->dry.gpu) {
+        run_set(run, &run->settings, "values", dry_values_name(runner->dry.values));
+    }
     count_note_settings(&runner->counting, run);
     if (rounds != UNTIL_DECIDED) {
         run_set(run, &run->settings, "rounds", pool_format(&run->strings, "%d", rounds));

@@ -1,4 +1,4 @@
-"""torchvision, diffusers and the suites' peers, in dry runs of PyTorch 2.9.1."""
+"""torchvision, diffusers, ONNX Runtime and the suites' peers, in dry runs."""
 
 import os
 import shutil
@@ -11,9 +11,9 @@ from torch_runs import record
 PYTHON = os.environ.get("KGATE_PEERS_PYTHON", "")
 
 
-def counts(kgate, program, name):
+def counts(kgate, program, name, python=PYTHON):
     shutil.copy(Path(__file__).with_name("programs") / program, kgate.folder)
-    run = record(kgate, program, python=[PYTHON])
+    run = record(kgate, program, python=[python])
     assert run["complete"]
     return result(run, f"{Path(program).stem}/{name}")
 
@@ -31,6 +31,13 @@ def test_a_diffusion_pipeline(kgate):
     # The U-Net's 98 convolutions in five passes, and the decoder's 36.
     assert image["channels_first_convs"] == 5 * 98 + 36
     assert image["d2h_bytes"] >= 4 * 3 * 512 * 512
+
+
+def test_the_layers_that_onnx_runtime_hands_to_the_libraries(kgate):
+    step = counts(kgate, "onnx_layers.py", "step", os.environ["KGATE_ONNX_PYTHON"])["metrics"]
+    convolutions = 2 * 16 * 16 * 16 * (8 * 3 * 3) + 2 * 16 * 16 * 16 * (16 * 2 * 2)
+    lstm, gemm = 2 * 16 * (2 * 64 * 16), 16 * 16 * 16
+    assert (step["flops"], step["channels_first_convs"]) == (2 * (convolutions + lstm + gemm), 2)
 
 
 @pytest.mark.parametrize("suite", sorted(p.parent.name for p in ROOT.glob("suites/*/peer.py")))

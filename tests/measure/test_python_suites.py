@@ -173,4 +173,5 @@ def test_a_dry_run_takes_no_c_suite_and_no_times(kgate):
     write(kgate)
     assert "only suites in Python" in kgate.refuses("run", "pos-embed", "--device", "dry")
     assert "times nothing" in kgate.refuses("run", "pair.py", "--device", "dry", "--rounds", 5)
+    assert "--device dry" in kgate.refuses("run", "pair.py", "--device=cpu", "--values=all")
     assert "h100" in kgate.refuses("run", "pair.py", "--device", "dry:z80")

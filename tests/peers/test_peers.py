@@ -49,10 +49,9 @@ def test_a_wrong_golden_fails(kgate, suite, value):
 
 def test_both_variants_are_checked_and_timed(kgate, suite):
     run = run_peer(kgate, suite, "--rounds", 6)
-    variants = [entry for entry in run["results"] if not entry["range"]]
-    assert [(entry["variant"], entry["state"]) for entry in variants] == [(v, "ok") for v in PAIR]
-    assert all(entry["metrics"]["latency_ns"] > 0 for entry in variants)
-    assert run["environment"][f"peer_of.{variants[0]['subject']}"] == suite
+    name = run["subjects"][0]["name"]
+    assert all(result(run, f"{name}/{variant}")["metrics"]["latency_ns"] > 0 for variant in PAIR)
+    assert run["environment"][f"peer_of.{name}"] == suite
 
 
 @pytest.mark.parametrize("suite", ["patch-embed"], indirect=True)

@@ -51,6 +51,15 @@ def test_a_case_too_large_for_the_cpu_is_checked_smaller_and_says_so(kgate):
     assert wrong["state"] == "wrong" and "kernels" not in wrong["metrics"]
 
 
+def test_a_size_that_was_never_computed_passes_no_gate(kgate):
+    kgate.write("gather.py", EXAMPLE.read_text().replace("n, 256", "n, 2"))
+    rules = kgate.write("r.yml", "version: 1\nrules: [{match: gather/*, min: {kernels: 1}}]")
+    run(kgate, "gather.py", "--set", "n=100000")
+    assert "gather.py:10" in kgate("gate", "--rules", rules, status=3).stdout
+    run(kgate, "gather.py", "--set", "n=100000", "--values", "all")
+    kgate("gate", "--rules", rules)
+
+
 def test_a_suite_that_ignores_its_device_passes_nothing(kgate):
     kgate.write("gather.py", EXAMPLE.read_text().replace(", device=device", ""))
     found = run(kgate, "gather.py", status=3)

@@ -7,6 +7,7 @@
 static const cli_option options[] = {
     {"max-time", "TIME", "the timing budget of each case (default 1s at smoke, else 10s)", false},
     {"rounds", "N", "time exactly N rounds; 0 only checks and counts", false},
+    {"values", "none|small|all", "in a dry run, which tensors are computed (default small)", false},
     {"shard", "I/N", "run the I-th of N shares of the suites; give all shards one --group", false},
     {0},
 };
@@ -56,6 +57,7 @@ static status run_suites(const cli_args *args, run_work *work, failure *why) {
     TRY(cli_begin_run(args, "run", &work->run, why));
     TRY(read_shard(args, &work->run, why));
     TRY(cli_tracing_begin(args, &work->tracing, why));
+    work->request.values = cli_value(args, "values");
     work->request.full_on_gpu = work->request.may_be_dry = true;
     TRY(selection_begin(&work->request, chosen, why));
     chosen->runner.counting = work->tracing.options;

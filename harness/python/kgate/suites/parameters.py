@@ -48,10 +48,11 @@ def common_kind(suite: Suite, name: str) -> str:
 
 
 def values_at(suite: Suite, size: str) -> Mapping[str, object]:
-    """One size serves for all. Without a medium one, it is what a CPU can check of the full one."""
-    if size == "medium" and size not in suite.sizes:
-        return {**values_at(suite, "full"), **suite.cpu_check}
-    return suite.sizes.get(size, next(iter(suite.sizes.values()), {}))
+    """One size serves for all. A missing smaller one is what a CPU can check of the full one."""
+    if size in suite.sizes:
+        return suite.sizes[size]
+    full = suite.sizes.get("full", next(iter(suite.sizes.values()), {}))
+    return full if size == "full" else {**full, **suite.cpu_check}
 
 
 def describe(suite: Suite) -> list[dict[str, object]]:
