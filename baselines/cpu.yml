@@ -7,9 +7,9 @@ rules:
     device: cpu
     size: full
     params: default
-    max: {kernels: 1605, device_ops: 1605, launch_calls: 1605, graph_launches: 0,
-          d2h_copies: 384, d2h_bytes: 3591, h2d_copies: 78, h2d_bytes: 167844,
-          d2d_copies: 0, pageable_copies: 147, memsets: 0, host_syncs: 459,
+    max: {kernels: 1605, device_ops: 1605, launch_calls: 1605, d2h_copies: 384,
+          d2h_bytes: 3591, h2d_copies: 78, h2d_bytes: 167844, d2d_copies: 0,
+          d2d_bytes: 0, pageable_copies: 147, memsets: 0, host_syncs: 459,
           slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
           model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 1907292692}
     launched: {all_flags: 3, compact_flags: 297, concatenate: 3, copy_rows: 216, count_flags: 297,
@@ -22,11 +22,16 @@ rules:
     device: cpu
     size: full
     params: default
-    max: {kernels: 20, device_ops: 20, launch_calls: 20, graph_launches: 0,
-          d2h_copies: 2, d2h_bytes: 64, h2d_copies: 3, h2d_bytes: 4644,
-          d2d_copies: 0, pageable_copies: 5, memsets: 0, host_syncs: 5,
+    max: {kernels: 20, device_ops: 20, launch_calls: 20, d2h_copies: 2,
+          d2h_bytes: 64, h2d_copies: 3, h2d_bytes: 4644, d2d_copies: 0,
+          d2d_bytes: 0, pageable_copies: 5, memsets: 0, host_syncs: 5,
           slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
           model_nodes: 0, cpu_fallback_nodes: 0}
+    shapes:
+      - {instances: 3, first: 0, kernels: 20, device_ops: 20, launch_calls: 20, h2d_copies: 3,
+         h2d_bytes: 4644, pageable_copies: 5, host_syncs: 5}
+      - {instances: 33, first: 3, kernels: 14, device_ops: 14, launch_calls: 14, h2d_copies: 2,
+         h2d_bytes: 4640, pageable_copies: 4, host_syncs: 4}
     launched: {concatenate: 1, copy_rows: 6, delta_core: 2, integer_add: 3, integer_divide: 3,
                integer_subtract: 4, running_sum: 1}
   - match: mask-index/baseline/merge
@@ -34,9 +39,9 @@ rules:
     device: cpu
     size: full
     params: default
-    max: {kernels: 7, device_ops: 7, launch_calls: 7, graph_launches: 0,
-          d2h_copies: 2, d2h_bytes: 8, h2d_copies: 0, h2d_bytes: 0,
-          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 2,
+    max: {kernels: 7, device_ops: 7, launch_calls: 7, d2h_copies: 2,
+          d2h_bytes: 8, h2d_copies: 0, h2d_bytes: 0, d2d_copies: 0,
+          d2d_bytes: 0, pageable_copies: 0, memsets: 0, host_syncs: 2,
           slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
           model_nodes: 0, cpu_fallback_nodes: 0}
     launched: {compact_flags: 2, count_flags: 2, invert_flags: 1, scatter_rows: 2}
@@ -45,9 +50,9 @@ rules:
     device: cpu
     size: full
     params: default
-    max: {kernels: 75, device_ops: 75, launch_calls: 75, graph_launches: 0,
-          d2h_copies: 24, d2h_bytes: 135, h2d_copies: 3, h2d_bytes: 792,
-          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 24,
+    max: {kernels: 75, device_ops: 75, launch_calls: 75, d2h_copies: 24,
+          d2h_bytes: 135, h2d_copies: 3, h2d_bytes: 792, d2d_copies: 0,
+          d2d_bytes: 0, pageable_copies: 0, memsets: 0, host_syncs: 24,
           slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
           model_nodes: 0, cpu_fallback_nodes: 0}
     launched: {all_flags: 3, compact_flags: 9, count_flags: 9, fill_integers: 6, gather_rows: 12,
@@ -58,9 +63,9 @@ rules:
     device: cpu
     size: full
     params: default
-    max: {kernels: 21, device_ops: 21, launch_calls: 21, graph_launches: 0,
-          d2h_copies: 6, d2h_bytes: 24, h2d_copies: 0, h2d_bytes: 0,
-          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 6,
+    max: {kernels: 21, device_ops: 21, launch_calls: 21, d2h_copies: 6,
+          d2h_bytes: 24, h2d_copies: 0, h2d_bytes: 0, d2d_copies: 0,
+          d2d_bytes: 0, pageable_copies: 0, memsets: 0, host_syncs: 6,
           slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
           model_nodes: 0, cpu_fallback_nodes: 0}
     launched: {compact_flags: 6, count_flags: 6, gather_rows: 6, invert_flags: 3}
@@ -69,9 +74,9 @@ rules:
     device: cpu
     size: full
     params: default
-    max: {kernels: 36, device_ops: 36, launch_calls: 36, graph_launches: 0,
-          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 1, h2d_bytes: 131072,
-          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+    max: {kernels: 36, device_ops: 36, launch_calls: 36, d2h_copies: 0,
+          d2h_bytes: 0, h2d_copies: 1, h2d_bytes: 131072, d2d_copies: 0,
+          d2d_bytes: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
           slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
           model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 1826227236}
     launched: {mask_index_fused: 36}
@@ -80,9 +85,9 @@ rules:
     device: cpu
     size: full
     params: default
-    max: {kernels: 1, device_ops: 1, launch_calls: 1, graph_launches: 0,
-          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0,
-          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+    max: {kernels: 1, device_ops: 1, launch_calls: 1, d2h_copies: 0,
+          d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0, d2d_copies: 0,
+          d2d_bytes: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
           slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
           model_nodes: 0, cpu_fallback_nodes: 0}
     launched: {mask_index_fused: 1}
@@ -91,9 +96,9 @@ rules:
     device: cpu
     size: full
     params: default
-    max: {kernels: 0, device_ops: 0, launch_calls: 0, graph_launches: 0,
-          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 1, h2d_bytes: 131072,
-          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+    max: {kernels: 0, device_ops: 0, launch_calls: 0, d2h_copies: 0,
+          d2h_bytes: 0, h2d_copies: 1, h2d_bytes: 131072, d2d_copies: 0,
+          d2d_bytes: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
           slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
           model_nodes: 0, cpu_fallback_nodes: 0}
     launched: {}
@@ -102,9 +107,9 @@ rules:
     device: cpu
     size: full
     params: default
-    max: {kernels: 690, device_ops: 690, launch_calls: 690, graph_launches: 0,
-          d2h_copies: 30, d2h_bytes: 327, h2d_copies: 12, h2d_bytes: 14724,
-          d2d_copies: 0, pageable_copies: 15, memsets: 0, host_syncs: 39,
+    max: {kernels: 690, device_ops: 690, launch_calls: 690, d2h_copies: 30,
+          d2h_bytes: 327, h2d_copies: 12, h2d_bytes: 14724, d2d_copies: 0,
+          d2d_bytes: 0, pageable_copies: 15, memsets: 0, host_syncs: 39,
           slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
           model_nodes: 0, cpu_fallback_nodes: 0, peak_memory_bytes: 1910614204}
     launched: {all_flags: 3, compact_flags: 9, concatenate: 3, copy_rows: 216, count_flags: 9,
@@ -117,11 +122,16 @@ rules:
     device: cpu
     size: full
     params: default
-    max: {kernels: 14, device_ops: 14, launch_calls: 14, graph_launches: 0,
-          d2h_copies: 2, d2h_bytes: 64, h2d_copies: 3, h2d_bytes: 4644,
-          d2d_copies: 0, pageable_copies: 5, memsets: 0, host_syncs: 5,
+    max: {kernels: 14, device_ops: 14, launch_calls: 14, d2h_copies: 2,
+          d2h_bytes: 64, h2d_copies: 3, h2d_bytes: 4644, d2d_copies: 0,
+          d2d_bytes: 0, pageable_copies: 5, memsets: 0, host_syncs: 5,
           slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
           model_nodes: 0, cpu_fallback_nodes: 0}
+    shapes:
+      - {instances: 3, first: 0, kernels: 14, device_ops: 14, launch_calls: 14, d2h_copies: 2,
+         d2h_bytes: 64, h2d_copies: 3, h2d_bytes: 4644, pageable_copies: 5, host_syncs: 5}
+      - {instances: 33, first: 3, kernels: 2, device_ops: 2, launch_calls: 2, d2h_copies: 0,
+         d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0, pageable_copies: 0, host_syncs: 0}
     launched: {concatenate: 1, delta_core: 2, integer_add: 3, integer_divide: 3,
                integer_subtract: 4, running_sum: 1}
   - match: mask-index/optimized/merge
@@ -129,9 +139,9 @@ rules:
     device: cpu
     size: full
     params: default
-    max: {kernels: 2, device_ops: 2, launch_calls: 2, graph_launches: 0,
-          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0,
-          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+    max: {kernels: 2, device_ops: 2, launch_calls: 2, d2h_copies: 0,
+          d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0, d2d_copies: 0,
+          d2d_bytes: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
           slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
           model_nodes: 0, cpu_fallback_nodes: 0}
     launched: {scatter_rows: 2}
@@ -140,9 +150,9 @@ rules:
     device: cpu
     size: full
     params: default
-    max: {kernels: 78, device_ops: 78, launch_calls: 78, graph_launches: 0,
-          d2h_copies: 24, d2h_bytes: 135, h2d_copies: 3, h2d_bytes: 792,
-          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 24,
+    max: {kernels: 78, device_ops: 78, launch_calls: 78, d2h_copies: 24,
+          d2h_bytes: 135, h2d_copies: 3, h2d_bytes: 792, d2d_copies: 0,
+          d2d_bytes: 0, pageable_copies: 0, memsets: 0, host_syncs: 24,
           slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
           model_nodes: 0, cpu_fallback_nodes: 0}
     launched: {all_flags: 3, compact_flags: 9, count_flags: 9, fill_integers: 6, gather_rows: 12,
@@ -153,9 +163,9 @@ rules:
     device: cpu
     size: full
     params: default
-    max: {kernels: 12, device_ops: 12, launch_calls: 12, graph_launches: 0,
-          d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0,
-          d2d_copies: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
+    max: {kernels: 12, device_ops: 12, launch_calls: 12, d2h_copies: 0,
+          d2h_bytes: 0, h2d_copies: 0, h2d_bytes: 0, d2d_copies: 0,
+          d2d_bytes: 0, pageable_copies: 0, memsets: 0, host_syncs: 0,
           slow_conv_fallbacks: 0, layout_transposes: 0, allocations: 0, module_loads: 0,
           model_nodes: 0, cpu_fallback_nodes: 0}
     launched: {copy_rows: 6, gather_rows: 6}
