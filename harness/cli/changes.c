@@ -7,7 +7,7 @@
 #include "cli/table.h"
 #include "gate/formats.h"
 
-enum { MOST_ROWS = 40, MOST_KERNELS_A_RESULT = 8, MOST_ORIGINS_A_RESULT = 6 };
+enum { COLUMNS = 5, MOST_ROWS = 40, MOST_KERNELS_A_RESULT = 8, MOST_ORIGINS_A_RESULT = 6 };
 #define SMALLEST_NOISY_MOVE 0.02
 
 /* A table that counts the rows that it has no room for. */
@@ -122,7 +122,7 @@ static void add_origins(change_table *rows, const result_change *change, bool of
             origin_append_name(origin->op, origin->source, &name);
             size_t known = names_limit(&listed);
             bool fresh = names_intern(&listed, text_string(&name), name.length) >= known;
-            text_format(&name, of_counts ? ": %s" : "", metric->name);
+            text_format(&name, "%s%s", of_counts ? ": " : "", of_counts ? metric->name : "");
             if (rows->view.everything || (fresh && known <= MOST_ORIGINS_A_RESULT &&
                                           fabs(origin->to - origin->from) >= least)) {
                 add_row(rows, change,
@@ -202,8 +202,7 @@ static const struct section {
 };
 
 static void append_markdown_table(const text_table *table, text *page) {
-    size_t width = table->columns.count;
-    for (size_t i = 0; i < width; i++) {
+    for (size_t i = 0; i < table->columns.count; i++) {
         text_format(page, "| %s ", table->columns.items[i].heading);
     }
     text_append(page, "|\n|---|---|--:|--:|--:|\n");
@@ -211,7 +210,7 @@ static void append_markdown_table(const text_table *table, text *page) {
         text_append(page, "| ");
         markdown_append_text(page,
                              table->cells.items[i].string ? table->cells.items[i].string : "");
-        text_append(page, (i + 1) % width == 0 ? " |\n" : " ");
+        text_append(page, (i + 1) % COLUMNS == 0 ? " |\n" : " ");
     }
 }
 
@@ -230,7 +229,7 @@ static status write_section(const run_changes *changes, changes_view view,
                           : changes->counted
                               ? "No count changed in the results that both runs have."
                               : "No count was measured in both runs.";
-    const char *const columns[] = {"result", section->subject, "A", "B", "change"};
+    const char *const columns[COLUMNS] = {"result", section->subject, "A", "B", "change"};
     for (size_t i = 0; rows.rows > 0 && i < COUNT_OF(columns); i++) {
         table_add_column(&rows.table, columns[i], i < 2 ? ALIGN_LEFT : ALIGN_RIGHT);
     }
@@ -243,7 +242,9 @@ static status write_section(const run_changes *changes, changes_view view,
         if (rows.rows > 0) {
             append_markdown_table(&rows.table, page);
         }
-        text_format(page, rows.hidden > 0 ? "\n%s\n" : "", text_string(&more));
+        if (rows.hidden > 0) {
+            text_format(page, "\n%s\n", text_string(&more));
+        }
         ARRAY_FREE(&rows.table.columns);
         ARRAY_FREE(&rows.table.cells);
         pool_free(&rows.table.strings);

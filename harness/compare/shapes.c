@@ -1,6 +1,7 @@
 /* Shapes have no names, so they are told apart by their counts and their places. In order:
  *
- *   1. A later shape that was there before is itself, however often it now comes.
+ *   1. A later shape that was there before is itself, however often it now comes. So is one
+ *      that lost just what the first instance lost, if all did.
  *   2. A new one takes the place of one that is gone, where the places or the order say which.
  *   3. Any other is held against the nearest. A first instance that was alone of its kind is
  *      warm-up, and excuses no instances that repeat.
@@ -10,6 +11,8 @@
 #include <math.h>
 
 enum { NONE = -1 };
+/* A shape with less of the instances than this may be absent by chance. */
+#define USUAL_SHARE 0.1
 
 typedef struct {
     digest_shapes before, after;
@@ -136,11 +139,40 @@ static int predecessor(const shape_matching *match, const digest_shape *shape, b
     return by_weight;
 }
 
+static bool pair_as_all_lighter(shape_matching *match) {
+    const metric_values *then = &match->before.items[0].counts;
+    const metric_values *now = &match->after.items[0].counts;
+    shape_matching tried = *match;
+    bool lost = false;
+    for (size_t i = 0; i < match->after.count; i++) {
+        digest_shape restored = match->after.items[i];
+        for (metric_id m = 0; m < METRIC_COUNT; m++) {
+            double loss = is_size(m) ? 0 : fmax(then->of[m] - now->of[m], 0);
+            restored.counts.of[m] += loss;
+            lost |= loss > 0;
+        }
+        int earlier = nearest(&tried, &restored, true);
+        if (!lost || earlier == NONE) {
+            return false;
+        }
+        join(&tried, i, earlier);
+    }
+    *match = tried;
+    return true;
+}
+
 static void find_partners(shape_matching *match) {
     const digest_shape *later = match->after.items;
     size_t count = match->after.count;
     bool in_place = same_layout(match->before, match->after);
     bool all_changed = match->before.count == count;
+    bool all_known = true;
+    for (size_t i = 0; i < count; i++) {
+        all_known &= nearest(match, &later[i], true) != NONE;
+    }
+    if (count > 1 && !in_place && !all_known && pair_as_all_lighter(match)) {
+        return;
+    }
     for (size_t i = 0; i < count; i++) {
         match->partner[i] = NONE;
         join(match, i, in_place ? (int)i : nearest(match, &later[i], true));
@@ -171,7 +203,7 @@ static double share_gained(const shape_matching *match, int earlier) {
 static const digest_shape *successor(const shape_matching *match, const digest_shape *gone) {
     const digest_shape *best = NULL;
     double share = (double)gone->instances / instances_of(match->before);
-    bool reached = instances_of(match->after) > (double)gone->first;
+    bool reached = share >= USUAL_SHARE && instances_of(match->after) > (double)gone->first;
     for (size_t i = 0; reached && i < match->after.count; i++) {
         const digest_shape *shape = &match->after.items[i];
         if (match->partner[i] == NONE || shape->instances == 1) {

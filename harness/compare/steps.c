@@ -23,12 +23,12 @@ static double highest_in(const work_shapes *shapes, metric_id metric) {
 /* A range that holds only some of the steps is not their parent, but it outweighs any one step and
  * any one gap. */
 static bool spans(const run_lookup *lookup, const run_result *range, const run_result *steps) {
-    const run_result *outer = steps;
+    const run_result *outer = lookup_parent(lookup, steps);
     for (size_t depth = 0; outer && depth < lookup->run->results.count; depth++) {
-        outer = lookup_parent(lookup, outer);
         if (outer == range) {
             return range->instances < steps->instances;
         }
+        outer = lookup_parent(lookup, outer);
     }
     const work_surroundings *around = &steps->around;
     bool outweighs = false;

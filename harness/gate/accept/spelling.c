@@ -204,7 +204,9 @@ static void append_origins(text *yaml, const result_digest *counts, int column) 
         size_t known = names_limit(&written);
         if (key.length <= LONGEST_KEY &&
             names_intern(&written, text_string(&key), key.length) >= known) {
-            text_format(yaml, known == 1 ? "%*sfrom:\n" : "", column, "");
+            if (known == 1) {
+                text_format(yaml, "%*sfrom:\n", column, "");
+            }
             append_origin(yaml, origin, text_string(&key), column + 2);
         }
     }

@@ -114,7 +114,7 @@ status counts_read_launched(field_reader *reader, const map_field *field, gate_r
         kernels[i] = (digest_kernel){pool_copy(reader->strings, fields.items[i].key), 0, NAN, NAN};
         outcome = read_count(reader, &fields.items[i], &kernels[i].most);
     }
-    if (outcome == STATUS_OK && !reader->strings->exhausted) {
+    if (kernels && outcome == STATUS_OK && !reader->strings->exhausted) {
         qsort(kernels, fields.count, sizeof *kernels, digest_kernel_order);
         rule->counts.kernels = kernels;
         rule->counts.kernel_count = fields.count;
