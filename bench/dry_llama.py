@@ -4,10 +4,9 @@ import json
 import resource
 import time
 
+import kgate
 import torch
 from transformers import LlamaConfig, LlamaForCausalLM
-
-import kgate
 
 EMPTY_BLOCKS = 200
 

@@ -1,4 +1,4 @@
-"""Profiles a few steps of a small training loop. docs/pytorch.md walks through it."""
+"""Profiles a few steps of a small training loop. `kgate import` reads its trace."""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""transformers 4.49.0 on PyTorch 2.6.0, the versions behind the corpus's trace of Qwen on an H100."""
+"""transformers 4.49.0 on PyTorch 2.6.0, as behind the corpus's trace of Qwen on an H100."""
 
 import gzip
 import json
@@ -28,7 +28,7 @@ print(model.generate(prompt.cpu(), max_new_tokens=6).tolist(), file=open("on_cpu
 
 
 def real_kernels():
-    """Those of the trace's one step that PyTorch itself launched, in the order of their launches."""
+    """Those of the trace's one step that PyTorch itself launched, in order."""
     with gzip.open(CORPUS / "traces" / "kineto" / "qwen_h100.json.gz") as file:
         found = json.load(file)["traceEvents"]
     launched = {

@@ -13,7 +13,7 @@ import os
 
 from . import _imports
 
-# A recorded program imports this package in each of its Pythons, so the rest waits until it is used.
+# A recorded program imports this package in each of its Pythons, so the rest waits to be used.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ._ab import ab_steps as ab_steps

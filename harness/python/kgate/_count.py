@@ -149,7 +149,7 @@ def count() -> Iterator[Counted]:
         yield counted
     if counted.guesses:
         warnings.warn(
-            f"a GPU's counts may differ: {', '.join(counted.guesses)} used a value that the dry run "
-            'never computed. kgate.start(values="all") computes more',
+            f"a GPU's counts may differ: {', '.join(counted.guesses)} used a value that the dry "
+            'run never computed. kgate.start(values="all") computes more',
             stacklevel=3,
         )

@@ -39,7 +39,12 @@ def running() -> str | None:
 
 def _make_spool_folder() -> str:
     folder, owner = tempfile.mkdtemp(prefix="kgate-"), os.getpid()
-    atexit.register(lambda: os.getpid() == owner and shutil.rmtree(folder, ignore_errors=True))
+
+    @atexit.register
+    def remove() -> None:
+        if os.getpid() == owner:
+            shutil.rmtree(folder, ignore_errors=True)
+
     return folder
 
 

@@ -47,7 +47,7 @@ class Snapshot:
         return (self.root / self.file).exists()
 
     def _run(self, command: str, *words: str | Path) -> dict[str, Any]:
-        # The program is no part of the dry run, and a pull request's page is not this one's to fill.
+        # The program is no part of the dry run, and pytest does the reporting.
         others = ("LD_PRELOAD", "KGATE_DEVICE", "GITHUB_STEP_SUMMARY")
         done = subprocess.run(
             [PROGRAM, command, "--json", "--db", self.scratch / "block.db", *words],

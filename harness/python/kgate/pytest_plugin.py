@@ -1,5 +1,7 @@
 """The `gpu_gate` fixture: a snapshot test of what a block asks of the GPU."""
 
+# mypy: allow-untyped-decorators
+
 from __future__ import annotations
 
 import contextlib
@@ -13,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from ._count import Counted, Mark
+    from ._count import Counted
     from ._snapshot import Snapshot
 
 _TEST_BEGAN = pytest.StashKey["Mark"]()

@@ -2,11 +2,10 @@
 
 import copy
 
+import kgate
 import torch
 import torch.nn.functional as F
 from torch import nn
-
-import kgate
 
 
 def test_a_large_model_gives_the_result_of_a_cpu():

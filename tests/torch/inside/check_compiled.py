@@ -1,11 +1,10 @@
 """Values and counts under torch.compile and Triton."""
 
+import kgate
 import pytest
 import torch
 import triton
 import triton.language as tl
-
-import kgate
 
 
 @triton.jit

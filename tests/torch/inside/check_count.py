@@ -3,10 +3,9 @@
 import inspect
 import threading
 
+import kgate
 import pytest
 import torch
-
-import kgate
 
 
 def next_line():

@@ -4,12 +4,11 @@ import copy
 import inspect
 import threading
 
+import kgate
 import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-
-import kgate
 
 LARGE = 70_000
 pytestmark = pytest.mark.filterwarnings("ignore:a GPU's counts may differ")

@@ -135,7 +135,6 @@ def _install_global(install: Function, graph: Any, name: str, value: Any) -> Any
     return install(graph, name, value)
 
 
-@ctypes.CFUNCTYPE(None, ctypes.c_int)
 def _on_stray_work(is_download: int) -> None:
     """The stand-in saw work outside every operator, as from an extension's own launch."""
     line = spans.current_line()
@@ -146,6 +145,9 @@ def _on_stray_work(is_download: int) -> None:
         values.apply(memory.doubt_all)
         name = lines.frame_name(line) if line else b""
         spans.local.thread.watch.frame = name if len(name) < spans.Watch.frame.size else b""
+
+
+_STRAY_HANDLER = ctypes.CFUNCTYPE(None, ctypes.c_int)(_on_stray_work)
 
 
 def _wrap_later(module: str, owner: str | None, name: str, around: Function) -> None:
@@ -171,5 +173,5 @@ def install() -> None:
         _wrap(torch.cuda.CUDAGraph, "capture_end", _end_capture)
         _wrap(torch.Tensor, "tolist", _read_whole)
         _wrap(torch.Tensor, "numpy", _read_whole)
-        spool.library.kgate_watch_start(_on_stray_work)
+        spool.library.kgate_watch_start(_STRAY_HANDLER)
         atexit.register(spool.library.kgate_watch_start, None)

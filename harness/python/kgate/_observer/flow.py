@@ -10,6 +10,7 @@ keys that lead to it, as (1,) in `return step, loss.item()`.
 
 import ast
 from types import FrameType
+from typing import Any
 
 from . import lines, syntax
 from . import vocabulary as known
@@ -65,7 +66,7 @@ class _Flow:
         while self.pending:
             self.pass_up(*self.pending.pop())
 
-    def pass_up(self, source: Source, node: ast.AST, path: Path) -> None:
+    def pass_up(self, source: Source, node: Any, path: Path) -> None:
         """`node` holds the value. What does the expression or statement around it do with that?"""
         parent = source.parent[node]
         match parent:
@@ -240,7 +241,7 @@ class _Flow:
             else:
                 self.doubt(other, reference)
 
-    def give_argument(self, source: Source, call: ast.AST, given: ast.AST, path: Path) -> None:
+    def give_argument(self, source: Source, call: ast.AST, given: Any, path: Path) -> None:
         if not isinstance(call, ast.Call):
             return self.doubt(source, given)
         name = last_name(call.func)

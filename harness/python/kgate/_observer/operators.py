@@ -68,7 +68,7 @@ def _with_numbers(call: Callable[[], Any]) -> Any:
 
 
 def _without_holes(call: Callable[[], Any]) -> Any:
-    """A list from C++ may hold undefined tensors, which Python cannot hand back. They become empty."""
+    """Python cannot hand back a list with undefined tensors in it, so they become empty."""
     returned = call()
     for value in returned if isinstance(returned, tuple) else (returned,):
         if isinstance(value, list):

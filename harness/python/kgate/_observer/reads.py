@@ -48,8 +48,8 @@ def _is_formatting(frame: FrameType) -> bool:
 
 
 def is_pytorchs_own(tensor: torch.Tensor) -> bool:
-    """Integers that decide nothing, or are right: the seed of cuDNN's dropout, and the sizes by which
-    torch.distributed sets itself up, which the stand-in really exchanges."""
+    """Integers that decide nothing, or are right: the seed of cuDNN's dropout, and the sizes by
+    which torch.distributed sets itself up, which the stand-in really exchanges."""
     if tensor.is_floating_point():
         return False
     frames = _program_frames()

@@ -5,7 +5,7 @@ import ctypes
 import itertools
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 
@@ -24,7 +24,7 @@ _CPU = torch.device("cpu")
 _NO_AUTOCAST = torch._C.DispatchKeySet(torch._C.DispatchKey.AutocastCPU)
 _replays = itertools.count()
 
-Operand = Place | torch.Tensor  # on the device, or on the host
+Operand: TypeAlias = Place | torch.Tensor  # on the device, or on the host
 
 
 def operand(tensor: torch.Tensor) -> Operand:

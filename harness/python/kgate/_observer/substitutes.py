@@ -42,7 +42,7 @@ def _attention(given: Arguments) -> Results:
 
 def _attention_backward(given: Arguments) -> Results:
     a = _Attention(given)
-    of_output = given.get("grad_out", given.get("grad_out_")).float()
+    of_output = given["grad_out" if "grad_out" in given else "grad_out_"].float()
     of_weights = of_output @ a.value.mT * a.kept
     of_scores = a.weights * (of_weights - (of_weights * a.weights).sum(-1, keepdim=True))
     of_key = of_scores.mT @ a.query * a.scale

@@ -95,11 +95,9 @@ class Source:
         """The uses of a variable that can see what `store` puts in it."""
         names = self.names(name, self.scope_of(name, store))
         loads = [n for n in names if self.is_read(n)]
-        if clause := next(
-            (n for n in self.around(store) if isinstance(n, ast.comprehension)), None
-        ):
-            if isinstance(store, ast.Name) and isinstance(store.ctx, ast.Store):
-                return [n for n in loads if self.parent[clause] in self.around(n)]
+        clause = next((n for n in self.around(store) if isinstance(n, ast.comprehension)), None)
+        if clause and clause.target in (store, *self.around(store)):
+            return [n for n in loads if self.parent[clause] in self.around(n)]
         resets = [
             statement
             for n in names
