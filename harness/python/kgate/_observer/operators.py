@@ -76,6 +76,14 @@ def _without_holes(call: Callable[[], Any]) -> Any:
     return returned
 
 
+def _outside(guard: Any, call: Callable[[], Any]) -> Any:
+    guard.__exit__(None, None, None)
+    try:
+        return call()
+    finally:
+        guard.__enter__()
+
+
 def _unobserved_inside(call: Callable[[], Any]) -> Any:
     """Without BackendSelect, only the thread's keys can send a new tensor to the device."""
     included = torch._C._dispatch_tls_local_include_set().add(DispatchKey.CUDA)
@@ -120,7 +128,11 @@ def _kernel(name: str, keys: DispatchKeySet, /, *args: Any, **kwargs: Any) -> An
         unobserved = kind == _NO_DATA or (kind == _ON_HOST and not memory.unknown_on_host)
         if unobserved or spans.local.thread.computing:
             return call()
-        with torch._C.DisableTorchFunction():
+        # The program's tensor subclasses and modes must not see the observer look at a tensor.
+        hiding = torch._C.DisableTorchFunction()
+        if operator.library != "aten":
+            call = functools.partial(_outside, hiding, call)
+        with hiding:
             return _observe(operator, kind, args, kwargs, call)
     finally:
         _set_eval_frame(compiler)
