@@ -1,6 +1,6 @@
 """A change names the operators and lines that made it, and not those that only moved."""
 
-from gates import at, checks, copy, judge, load, messages, step, wait
+from gates import at, checks, copy, judge, load, messages, step, wait, within
 
 
 def fetch(line):
@@ -66,6 +66,15 @@ def test_a_rule_of_ones_own_names_the_origin_too(kgate):
     load(kgate, [step("gemm", fetch(7))] * 2)
     outcome = judge(kgate, rules="- {match: train/*, max: {d2h_copies: 0}}", status=1)
     assert messages(outcome)[0].endswith("from aten::item at model.py:7")
+
+
+def test_compare_takes_any_range_as_the_step(kgate):
+    for count in (2, 5):
+        load(kgate, [within("decode", "gemm")] * count)
+    for words, worse in (([], True), (["--steps", "decode"], False)):
+        kinds = [change["kind"] for change in kgate.json("compare", 1, 2, *words)["changes"]]
+        assert ("worse" in kinds) == worse
+    assert "no workload" in kgate.refuses("compare", 1, 2, "--steps", "decoder")
 
 
 def test_another_mix_is_no_change(kgate):

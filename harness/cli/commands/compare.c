@@ -6,6 +6,7 @@
 #include "cli/run_json.h"
 #include "cli/run_text.h"
 #include "gate/formats.h"
+#include "gate/view.h"
 #include "stats/median.h"
 
 static const cli_option options[] = {
@@ -108,6 +109,7 @@ static status compare_stored(const cli_args *args, run_store *store, run_record 
                              failure *why) {
     TRY(store_load(store, cli_operand(args, 1, NULL), NULL, b, why));
     TRY(store_load(store, cli_operand(args, 0, NULL), b, a, why));
+    TRY(run_check_steps(b, cli_value(args, "steps"), why));
     run_changes changes;
     status outcome = runs_compare(a, b, cli_value(args, "steps"), &changes, why);
     if (outcome == STATUS_OK) {
