@@ -69,6 +69,15 @@ def test_editable_installs_are_redirected(kgate, project, install, inside):
     assert diff(kgate, project, "--", ".venv/bin/python" if inside else python, "run.py") == "13"
 
 
+def test_a_farm_of_links_in_the_tree_finds_a_module_that_the_change_drops(kgate, project):
+    imports = "from pkg.model import DOWNLOADS\nif DOWNLOADS == 1: import pkg.old"
+    project.regress("src/", **{"run.py": script(imports), "src/pkg/old.py": ""})
+    project.git("rm", "-q", "src/pkg/old.py")
+    (project.root / "farm").mkdir()
+    by_link_farm(project.root / "src", project.root / "farm")
+    assert diff(kgate, project, "--", PYTHON, "run.py", env={"PYTHONPATH": "farm"}) == "13"
+
+
 def test_paths_into_the_working_tree_are_redirected(kgate, project):
     tool = f'#!/bin/sh\nPYTHONPATH="${{0%/*}}/../src" exec {PYTHON} "${{0%/*}}/../run.py"\n'
     project.write({"bin/tool": tool})

@@ -49,14 +49,20 @@ def find_folder(entry: str) -> PathEntryFinderProtocol:
 
 
 def redirect_spec(spec: ModuleSpec) -> ModuleSpec | None:
-    origin = redirect(spec.origin) if spec.origin and spec.has_location else spec.origin
-    if origin is None or origin == spec.origin:
+    if not spec.origin or not spec.has_location:
+        return spec
+    origin = redirect(spec.origin)
+    folders = spec.submodule_search_locations
+    if isinstance(folders, list):
+        folders[:] = map(redirect, folders)
+        # A farm of links lacks the modules that the working tree has dropped.
+        home = os.path.dirname(os.path.realpath(origin))
+        if TREE != CHECKOUT and lies_in(home, CHECKOUT) and os.path.islink(spec.origin):
+            folders.append(home)
+    if origin == spec.origin:
         return spec
     if not os.path.exists(origin):
         raise ModuleNotFoundError(f"No module named {spec.name!r}", name=spec.name)
-    folders = spec.submodule_search_locations
-    if folders is not None:
-        folders = list(dict.fromkeys([os.path.dirname(origin), *map(redirect, folders)]))
     return spec_from_file_location(spec.name, origin, submodule_search_locations=folders)
 
 
