@@ -4,7 +4,8 @@ import re
 import sys
 
 import pytest
-from driver import PROGRAM, ROOT, SANITIZED
+from acting import traces
+from driver import BUILD, PROGRAM, ROOT, SANITIZED
 from torch_runs import run_pytest, run_python
 
 needs_plain_build = pytest.mark.skipif(SANITIZED, reason="Python cannot load a sanitized library")
@@ -108,3 +109,35 @@ def test_the_observers_numbers_are_those_of_the_headers():
     numbers = [kinds.index(kind) for kind in ("HOST_OP", "RANGE", "FRAME", "READ", "GUESS")]
     assert f"OPERATOR, RANGE, FRAME, READ, GUESS = {str(numbers)[1:-1]}\n" in spool
     assert f"SEES_COMPILER = {bits['HOST_OPS']}, {bits['READS']}, {bits['COMPILER']}\n" in spool
+
+
+@needs_plain_build
+@traces
+def test_a_block_on_a_gpu_is_counted_from_cuptis_records(tmp_path):
+    program = f"""\
+import ctypes, kgate
+kgate.start("cuda")
+try:
+    with kgate.count(): pass
+except kgate.Error as error:
+    print(error)
+cupti = ctypes.CDLL("{BUILD}/tests/doubles/libcupti.so.13")
+class Call(ctypes.Structure):
+    _fields_ = [(f"word{{n}}", ctypes.c_uint64) for n in range(3)]
+cupti.cupti_feed_begin.restype = Call
+def launch(name):
+    call = cupti.cupti_feed_begin(b"cudaLaunchKernel")
+    cupti.cupti_feed_kernel(call, 7, name)
+    cupti.cupti_feed_end(call)
+    cupti.cupti_feed_wait()
+cupti.cupti_feed_initialize()
+launch(b"before")
+with kgate.count() as outer:
+    launch(b"first")
+    with kgate.count() as inner:
+        launch(b"second")
+print(sorted(outer.kernels), inner.kernels, [m for m in inner.metrics if m.endswith("_ns")])
+"""
+    refusal, counts = python(tmp_path, program).splitlines()
+    assert "saw no GPU" in refusal
+    assert counts == "['first', 'second'] {'second': 1} ['kernel_time_ns']"

@@ -1,7 +1,10 @@
 """The observer under `kgate record`."""
 
-from driver import result
-from torch_runs import events, record, run_python, torch_python
+import json
+import re
+
+from driver import ROOT, result
+from torch_runs import events, record, run_pytest, run_python, torch_python
 
 OWN_METRICS = {"operators", "sync_ops", "compiled_regions", "compilations", "unknown_reads"}
 
@@ -69,3 +72,27 @@ def test_the_device_may_come_from_the_environment(tmp_path):
     )
     output = run_python(tmp_path, "-c", program, env={"KGATE_DEVICE": "dry:a100"})
     assert output.startswith("4.0\nDry run of NVIDIA A100") and "<string>:3" in output
+
+
+def test_on_a_gpu_only_ranges_are_observed_unless_operators_are_asked_for(kgate):
+    kgate.write(
+        "ranged.py",
+        "import torch\nwith torch.profiler.record_function('step'): torch.ones(2).neg()\n"
+        "has = torch._C._dispatch_has_kernel_for_dispatch_key\n"
+        "print('intercepted', has('aten::neg', 'BackendSelect'))",
+    )
+    for options, intercepted in (([], False), (["--operators"], True)):
+        done = kgate("record", "--json", *options, "--", torch_python(), "ranged.py", status=None)
+        assert result(json.loads(done.stdout), "ranged/step")["instances"] == 1
+        assert f"intercepted {intercepted}" in done.stderr
+
+
+def test_the_examples_of_the_manual_work(tmp_path):
+    page = (ROOT / "docs" / "python.md").read_text()
+    block, test = re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)
+    (tmp_path / "block.py").write_text(block)
+    assert re.search(r"block.py:\d+ +aten::nonzero", run_python(tmp_path, "block.py"))
+    (tmp_path / "test_model.py").write_text(test)
+    for command in re.findall(r"^\$ pytest (.*)", page, re.M):
+        output = run_pytest(tmp_path, *command.split())
+    assert "gates: 2 passed" in output

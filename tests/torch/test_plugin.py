@@ -68,10 +68,10 @@ def test_counts_are_accepted_and_then_gated(tmp_path):
     output, failed = run("--kgate-accept", *harmless, "-n2", status=1)
     assert failed == wrong
     assert len(list((tmp_path / "baselines").glob("*.yml"))) == 5
-    assert re.search(r"^accepted test_model.py::test_step\[b\]  1 kernels", output, re.M)
+    assert re.search(r"^accepted test_model.py::test_step\[b\]  kernels 1,", output, re.M)
 
     output, failed = run("-k", "step or limit or guess", status=1, SLOW="1")
     assert failed == {"test_step[b]", "test_limit"}
-    assert re.search(r"d2h_copies.*aten::_local_scalar_dense at test_model.py:14", output)
+    assert re.search(r"1 more download, from aten::_local_scalar_dense at test_model.py:14", output)
     assert re.search(r"host_syncs.*aten::nonzero at test_model.py:21", output)
     assert "gates: 2 failed, 3 passed" in output

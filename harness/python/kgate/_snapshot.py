@@ -60,7 +60,7 @@ class Snapshot:
         if not done.stdout or (done.returncode != 0 and command != "gate") or done.returncode == 2:
             message = done.stderr.decode(errors="replace").strip()
             limits = re.escape(str(self.scratch / "max.yml"))
-            raise Error(re.sub(rf"(kgate\S* )?{limits}[:\d]*", "max=", message))
+            raise Error(re.sub(rf"(kgate\S* )?{limits}[:\d]*", "max:", message))
         answer: dict[str, Any] = json.loads(done.stdout)
         return answer
 

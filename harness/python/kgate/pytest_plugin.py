@@ -136,7 +136,7 @@ class GpuGate:
             state, message = self._judge(snapshot, counted, limits)
         except _session.Error as error:
             state, message, counted = "failed", str(error), None
-        counts = [f"{counted.metrics.get(m, 0):,} {w}" for m, w in _SUMMED_UP.items() if counted]
+        counts = [f"{w} {counted.metrics.get(m, 0):,}" for m, w in _SUMMED_UP.items() if counted]
         self._item.user_properties.append((_PROPERTY, f"{state:8} {test}  {', '.join(counts)}"))
         if state == "failed":
             pytest.fail(message, pytrace=False)
