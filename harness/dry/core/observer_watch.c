@@ -4,7 +4,10 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "dry/core/library.h"
+#include "base/clock.h"
+#include "collect/library/spool_writer.h"
+#include "dry/core/memory.h"
+#include "dry/core/process.h"
 
 /* `Watch` in python/kgate/_observer/spans.py, which reads and writes it in place. */
 typedef struct {
@@ -20,6 +23,8 @@ typedef void stray_handler(int is_download);
 DRY_EXPORT thread_watch *kgate_watch_thread(void);
 /* `handler` hears of work outside every operator, and may fill the thread's `frame`. */
 DRY_EXPORT void kgate_watch_start(stray_handler *handler);
+/* Says again how much memory is in use, for a block that allocates none. */
+DRY_EXPORT void kgate_watch_note_memory(void);
 
 static _Thread_local thread_watch watch;
 static stray_handler *_Atomic on_stray;
@@ -30,6 +35,16 @@ thread_watch *kgate_watch_thread(void) {
 
 void kgate_watch_start(stray_handler *handler) {
     on_stray = handler;
+}
+
+void kgate_watch_note_memory(void) {
+    int64_t now_ns = clock_now_ns();
+    spool_record level = {SPOOL_EVENT, EVENT_MEMORY, .thread = spool_thread(), .start_ns = now_ns,
+                          .end_ns = now_ns};
+    for (int device = 0; device < process_device_count(); device++) {
+        level.bytes += memory_used(device);
+    }
+    spool_write(level, "memory", strlen("memory"));
 }
 
 static void report_if_stray(bool is_download) {

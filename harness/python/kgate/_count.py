@@ -95,6 +95,8 @@ def mark() -> Mark:
     offset = spool.library.kgate_mark(path, ctypes.c_size_t(len(path)))
     if offset < 0:
         raise Error(f"cannot write a spool in {os.environ.get('KGATE_SPOOL')}")
+    if spool.DRY:
+        spool.library.kgate_watch_note_memory()
     return Mark(path.value, offset)
 
 

@@ -55,6 +55,12 @@ def test_blocks_nest_and_repeat(x):
         assert [block.metrics["kernels"] for block in (outer, inner, empty)] == [4, 2, 0]
 
 
+def test_a_block_that_allocates_nothing_still_holds_memory(x):
+    with kgate.count() as counted:
+        x.neg_()
+    assert counted.metrics["peak_memory_bytes"] == torch.cuda.memory_reserved() > 0
+
+
 def test_there_are_no_counts_before_the_end_or_after_an_exception(x):
     with pytest.raises(KeyError), kgate.count() as counted:
         with pytest.raises(kgate.Error, match="until the block has ended"):

@@ -1,7 +1,9 @@
 """Small tensors have their true values in a dry run, and no unknown value passes for one."""
 
 import copy
+import ctypes
 import inspect
+import logging
 import threading
 
 import kgate
@@ -73,10 +75,21 @@ def from_a_graph():
 
 
 def from_a_launch_outside_pytorch():
-    import ctypes
-
     x = known()
     ctypes.CDLL(None).cudaMemset(ctypes.c_void_p(x.data_ptr()), 0, ctypes.c_size_t(8))
+    return x
+
+
+def written_by_an_extension():
+    library = torch.library.Library("check", "FRAGMENT")
+    library.define("scribble(Tensor(a!) x) -> ()")
+    launch = ctypes.CDLL(None).cudaMemset
+    library.impl("scribble", lambda x: launch(ctypes.c_void_p(x.data_ptr()), 0, 8) or None, "CUDA")
+    x, other = known(), known()
+    torch.ops.check.scribble(x)
+    with kgate.count() as counted:
+        other.cpu()
+    assert counted.metrics["unknown_reads"] == 0
     return x
 
 
@@ -105,6 +118,7 @@ UNKNOWN = {
             from_another_thread,
             from_a_graph,
             from_a_launch_outside_pytorch,
+            written_by_an_extension,
             gradient,
         )
     },
@@ -240,8 +254,6 @@ def test_each_use_as_a_size_or_an_index_is_a_guess(name):
 
 
 def test_a_logged_loss_is_a_read_and_no_guess(caplog):
-    import logging
-
     loss = unknown().float().mean()
     with kgate.count() as counted, torch.device("cuda"):
         print(loss.item(), f"{loss:.2f}", float(loss), loss.tolist(), loss.cpu().numpy())
