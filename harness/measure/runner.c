@@ -178,6 +178,9 @@ static status add_variant(const suite_runner *runner, const case_spec *spec, cas
     size_t first = run->results.count;
     failure fault;
     if (pass_includes(report, variant) && count_trace(trace, &counting, run, &fault) != STATUS_OK) {
+        if (trace->losses.count > 0) {
+            failure_prefix(&fault, "%s", names_string(&trace->names, trace->losses.items[0]));
+        }
         pass_mark(report, variant, RESULT_ERROR, &fault);
     }
     if (run->results.count == first &&

@@ -12,11 +12,11 @@ import kgate, torch
 
 @kgate.suite(sizes={"smoke": {"n": 8}, "full": {"n": 1 << 17}}, cpu_check={"n": 16})
 def square(n, device):
-    x = torch.ones(n, n, dtype=torch.half, device=device)
+    x = torch.ones(n, 8, dtype=torch.half, device=device)
     return {
-        "baseline": lambda: x @ x,
-        "greedy": lambda: (x @ x).clone(),
-        "wrong": lambda: x * x,
+        "baseline": lambda: x @ x.T,
+        "greedy": lambda: (x @ x.T).double(),
+        "wrong": lambda: -x @ x.T,
     }
 """
 
@@ -45,7 +45,7 @@ def test_a_case_too_large_for_the_cpu_is_checked_smaller_and_says_so(kgate):
     kgate.write("square.py", LARGE)
     found = run(kgate, "square.py", status=1)
     baseline, greedy, wrong = found["results"]
-    assert baseline["metrics"]["flops"] == 2 << 3 * 17
+    assert baseline["metrics"]["flops"] == 2 * 8 << 2 * 17
     assert baseline["message"].endswith("outputs checked on the CPU with n=16")
     assert greedy["state"] == "error" and "OutOfMemoryError at square.py:8" in greedy["message"]
     assert wrong["state"] == "wrong" and "kernels" not in wrong["metrics"]

@@ -12,6 +12,7 @@ INCLUDE = Path(os.environ.get("CUDA_HOME") or "/usr/local/cuda") / "include"
 HEADERS = {"cublas": ["cublas_v2.h", "cublasLt.h"], "cudnn": ["cudnn.h"], "nccl": ["nccl.h"]}
 DECLARATION = re.compile(r"\b((?:cublas|cudnn|nccl)\w+) \((.*?)\);")
 CONSTANT = re.compile(r"\b((?:CUBLAS|CUDA_|CUDNN_|NCCL_|nccl)\w+) = (-?\d+)")
+NEWER = re.compile("MOE_GROUPED_MATMUL_BWD|ROPE")
 NEWEST_NAME = {"cublas": "cublasSgemm_v2_64", "cudnn": "OPERATION_SDPA_BWD", "nccl": "ncclAlltoAll"}
 
 
@@ -52,7 +53,10 @@ def passed_as(parameter):
 
 def test_constants_have_nvidias_values(library):
     files, includes = library
+    declared = compile_c(includes, "-E", "-dD")
     constants = [pair for file in files for pair in CONSTANT.findall(file.read_text())]
+    # The stand-in also knows the grouped products and rotations of cuDNN 9.22 to 9.28.
+    constants = [pair for pair in constants if pair[0] in declared or not NEWER.search(pair[0])]
     assert len(constants) > 10
     checks = "".join(f'_Static_assert({name} == {value}, "{name}");\n' for name, value in constants)
     compile_c(includes + checks, "-fsyntax-only")
