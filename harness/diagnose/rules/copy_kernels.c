@@ -41,6 +41,7 @@ const diagnosis_rule copy_kernels_rule = {
     .id = "copy-kernels",
     .remedy = "Keep tensors in the layout and type that the next operator takes, and write into a "
               "buffer made once (a static cache) in place of cat() or contiguous().",
+    .suite = "needless-copy",
     .look = look,
     .describe = describe,
 };

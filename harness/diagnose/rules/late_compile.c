@@ -51,6 +51,7 @@ const diagnosis_rule late_compile_rule = {
     .id = "late-compile",
     .remedy = "Warm up every shape before serving, or pad to a few fixed shapes. "
               "TORCH_LOGS=recompiles says what made torch.compile start again.",
+    .suite = "recompile",
     .look = look,
     .describe = describe,
 };

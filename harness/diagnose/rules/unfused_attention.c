@@ -114,6 +114,7 @@ const diagnosis_rule unfused_attention_rule = {
     .id = "unfused-attention",
     .remedy = "Use a fused kernel, through scaled_dot_product_attention. Where that falls back, "
               "asking for one back end with torch.nn.attention.sdpa_kernel says why.",
+    .suite = "math-attention",
     .look = look,
     .describe = describe,
 };
