@@ -242,3 +242,32 @@ rules:
     max: {channels_first_convs: 0}
     max_ratio: {kernels: 0.5}
     reason: the fast path stays channels-last, and halves the passes
+
+  # The pairs in Python. Their counts need a GPU or a dry run.
+  - match: math-attention/baseline
+    params: default
+    kernel: "*softmax*"
+    min: {kernels: 1}
+    reason: the math back end writes the scores out
+  - match: math-attention/optimized
+    params: default
+    max_ratio: {kernels: 0.5}
+    reason: one fused kernel, after two copies
+  - match: eager-decode/optimized
+    params: default
+    max_ratio: {launch_calls: 0.02}
+    min: {graph_launches: 1}
+    reason: one launch replays the step
+  - match: needless-copy/optimized
+    params: default
+    max_ratio: {kernels: 0.8}
+    reason: attention takes strided views
+  - match: recompile/baseline
+    params: default
+    min: {compilations: 1}
+    reason: each new length compiles again
+  - match: recompile/optimized
+    params: default
+    max: {compilations: 0, module_loads: 0}
+    min: {compiled_regions: 1}
+    reason: one graph serves every length

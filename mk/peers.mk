@@ -15,7 +15,7 @@ bench: bench-peers
 endif
 
 # The peers share a module name, so mypy has to take them one at a time.
-PEER_FILES = $(filter suites/%/peer.py,$(PYTHON_FILES))
+PEER_FILES = $(filter suites/%/peer.py suites/%/suite.py,$(PYTHON_FILES))
 override TYPED_FILES = $(filter-out tests/% $(PEER_FILES),$(PYTHON_FILES))
 lint-python: lint-peers
 lint-peers:

@@ -19,3 +19,11 @@ $(BLOCK_COUNTER): $(call objects_of,harness/count/library/block.c) $(ARCHIVE)
 	@mkdir -p $(@D)
 	$(Q)$(LINK) -shared -Wl,--version-script=harness/count/library/exports.map,--gc-sections $^ \
 		-Wl,--as-needed $(LIBRARIES) -o $@
+
+# Suites that are written in Python are installed beside the package, and found by name.
+PYTHON_SUITES := $(patsubst suites/%/suite.py,%,$(wildcard suites/*/suite.py))
+PRODUCTS += $(PYTHON_SUITES:%=$(BUILD)/lib/kgate/suites/%.py)
+$(call remember,$(BUILD)/generated/python_suites.inc,$(foreach name,$(PYTHON_SUITES),ENTRY("$(name)")))
+
+$(BUILD)/lib/kgate/suites/%.py: suites/%/suite.py
+	$(Q)install -D -m 644 $< $@

@@ -24,7 +24,7 @@ run-frameworks: packages $(PEERS_INSTALLED)
 	@for size in smoke full; do \
 		$(PROGRAM) run --size $$size --rounds 0 --variant baseline,optimized >/dev/null || exit; done
 	@before=$$($(PROGRAM) runs --json | cksum); \
-		$(PROGRAM) run suites/*/peer.py --size full --python $(PEERS_PYTHON) $(RUN_FLAGS) || \
+		$(PROGRAM) run suites/*/peer.py $(PYTHON_SUITES) --size full --python $(PEERS_PYTHON) $(RUN_FLAGS) || \
 		[ "$$before" != "$$($(PROGRAM) runs --json | cksum)" ]
 	@$(PROGRAM) report
 	@$(PROGRAM) gate

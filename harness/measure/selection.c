@@ -1,10 +1,33 @@
 #include "measure/selection.h"
 
+#include "base/files.h"
 #include "base/interrupt.h"
 #include "measure/python_file.h"
 
+#define ENTRY(name) name,
+const char *const builtin_python_suites[] = {
+#include "python_suites.inc"
+    NULL};
+
+static bool is_builtin_python(const char *name) {
+    const char *const *known = builtin_python_suites;
+    while (*known && !string_equal(*known, name)) {
+        known++;
+    }
+    return *known != NULL;
+}
+
 static bool is_python_file(const char *name) {
-    return string_ends_with(name, ".py");
+    return string_ends_with(name, ".py") || is_builtin_python(name);
+}
+
+static status find_python_file(const char **name, pool *strings, failure *why) {
+    file_path folder;
+    if (is_builtin_python(*name)) {
+        TRY(path_installed("lib/kgate/suites", &folder, why));
+        *name = pool_format(strings, "%s/%s.py", folder.string, *name);
+    }
+    return *name ? STATUS_OK : FAIL_MEMORY(why);
 }
 
 static bool only_python(const string_array *names) {
@@ -25,6 +48,7 @@ static worker_watch patient(const suite_request *request) {
 static status add_named(const suite_request *request, const char *name, suite_selection *chosen,
                         failure *why) {
     if (is_python_file(name)) {
+        TRY(find_python_file(&name, &chosen->strings, why));
         python_file file = {request->python ? request->python : "python3", name};
         worker_watch watch = patient(request);
         return python_file_load(&file, chosen->runner.device.choice, &watch, &chosen->strings,

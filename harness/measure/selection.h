@@ -38,4 +38,7 @@ status selection_plan(suite_selection *chosen, failure *why);
 status selection_plan_second_modes(suite_selection *chosen, failure *why);
 void selection_free(suite_selection *chosen);
 
+/* Those that run only when named, since they need PyTorch. Ends with NULL. */
+extern const char *const builtin_python_suites[];
+
 #endif

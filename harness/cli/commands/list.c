@@ -37,7 +37,10 @@ static void print_overview(const suite_array *suites) {
         }
         terminal_line(TONE_PLAIN, "%s", "");
     }
-    terminal_line(TONE_PLAIN, "%s", "");
+    terminal_print(TONE_PLAIN, "\nIn PyTorch, run when named: ");
+    for (const char *const *name = builtin_python_suites; *name; name++) {
+        terminal_print(TONE_STRONG, "%s%s", *name, name[1] ? ", " : "\n");
+    }
     terminal_line(TONE_PLAIN,
                   "Sizes: smoke, medium, full. kgate list SUITE shows their parameters.");
 }

@@ -155,6 +155,9 @@ class Server:
         from kgate._observer import spool
 
         run = self.variants[variant]
+        # What set-up and earlier variants left in the cache is not this one's memory.
+        if torch := torch_on_gpu():
+            torch.cuda.empty_cache()
         for _ in range(self.warm_ups):
             run()
             self.wait()
