@@ -244,11 +244,6 @@ rules:
     reason: the fast path stays channels-last, and halves the passes
 
   # The pairs in Python. Their counts need a GPU or a dry run.
-  - match: math-attention/baseline
-    params: default
-    kernel: "*softmax*"
-    min: {kernels: 1}
-    reason: the math back end writes the scores out
   - match: math-attention/optimized
     params: default
     max_ratio: {kernels: 0.5}

@@ -359,3 +359,22 @@ def test_each_baseline_triggers_its_rule_and_the_fix_shrinks_it(
         return sum(entry["events"] for entry in own if entry["rule"] == rule)
 
     assert events("baseline") > shrinks_to >= events(fix)
+
+
+@pytest.mark.parametrize(
+    ("launches", "interruption", "events"),
+    [(100, None, 200), (99, None, 0), (120, "wait", 0), (120, "large kernel", 0)],
+)
+def test_a_step_that_one_graph_could_hold(kgate, launches, interruption, events):
+    trace = Trace()
+    for step in range(3):
+        at = 2000 * step
+        trace.range(f"ProfilerStep#{step}", at, 1900)
+        for i in range(launches):
+            large = interruption == "large kernel" and i == 60
+            trace.kernel("small", at + 1 + 10 * i, dur=101 if large else 2)
+            if interruption == "wait" and i == 60:
+                trace.call("cudaStreamSynchronize", at + 5 + 10 * i)
+        trace.call("cudaStreamSynchronize", at + 1800)
+    found = findings(kgate, trace, "eager-step")
+    assert sum(finding["events"] for finding in found) == events

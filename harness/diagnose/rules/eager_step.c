@@ -1,4 +1,5 @@
-/* A long stretch of single launches with no wait and no large kernel, which one graph could hold. */
+/* A long stretch of single launches with no wait and no large kernel, which one graph could hold.
+ */
 #include <math.h>
 
 #include "diagnose/diagnosis.h"
@@ -64,7 +65,8 @@ static const char *look(diagnosis *d) {
 static void describe(const diagnosis *d, const finding_place *place, text *evidence) {
     if (events_per_instance(d, place) >= FEWEST_LAUNCHES / 2.0) {
         describe_count(place, "launch", "launches", evidence);
-        text_format(evidence, " after warm-up, in stretches of %d or more with no wait or large kernel",
+        text_format(evidence,
+                    " after warm-up, in stretches of %d or more with no wait or large kernel",
                     FEWEST_LAUNCHES);
     }
 }
