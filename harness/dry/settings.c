@@ -90,7 +90,7 @@ static status put_in_place(const char *library, const char *links, const char *n
  * without times must never reach the caches that a GPU uses. */
 static void make_repeatable(const char *spool_folder, variable_list *variables) {
     static const char *const caches[] = {"TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR",
-                                         "VLLM_CACHE_ROOT"};
+                                         "VLLM_CACHE_ROOT", "FLASHINFER_AUTOTUNE_CACHE_DIR"};
     for (size_t i = 0; i < COUNT_OF(caches); i++) {
         variables_set(variables, caches[i],
                       pool_format(&variables->strings, "%s/cache-%zu", spool_folder, i));

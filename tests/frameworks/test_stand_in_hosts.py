@@ -8,9 +8,15 @@ import pytest
 from driver import ROOT, result
 
 PROGRAMS = Path(__file__).parent / "programs"
-OFFLINE = {"HF_HUB_OFFLINE": "1", "VLLM_NO_USAGE_STATS": "1", "VLLM_HOST_IP": "127.0.0.1"}
+VLLM_SETTINGS = {
+    "HF_HUB_VLLM_SETTINGS": "1",
+    "VLLM_NO_USAGE_STATS": "1",
+    "VLLM_HOST_IP": "127.0.0.1",
+}
 # FlashInfer would take minutes to compile its sampler.
-OFFLINE["VLLM_USE_FLASHINFER_SAMPLER"] = "0"
+VLLM_SETTINGS["VLLM_USE_FLASHINFER_SAMPLER"] = "0"
+# A range holds the work of its own process.
+VLLM_SETTINGS["VLLM_ENABLE_V1_MULTIPROCESSING"] = "0"
 
 
 def python(release):
@@ -87,7 +93,8 @@ def test_onnx_runtime_and_a_node_that_falls_back_to_the_cpu(kgate):
 
 @pytest.mark.parametrize("eager", ["true", "false"])
 def test_vllm_generates_with_dummy_weights(kgate, eager):
-    run = record(kgate, "VLLM", "serve_vllm.py", f"enforce_eager={eager}", env=OFFLINE)
-    products, graphs = counts(run, "job", "library_calls", "graph_launches")
-    assert run["complete"] and products > 0
+    run = record(kgate, "VLLM", "serve_vllm.py", f"enforce_eager={eager}", env=VLLM_SETTINGS)
+    products, graphs = counts(run, "job/generate", "library_calls", "graph_launches")
+    # Each of four tokens takes four products in each of two layers, and one for the logits.
+    assert run["complete"] and products == 4 * (4 * 2 + 1)
     assert (graphs == 0) == (eager == "true")

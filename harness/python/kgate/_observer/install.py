@@ -56,10 +56,12 @@ def _hide_from_compiler(eval_frame: ModuleType) -> None:
 
 @functools.cache
 def observe_operators() -> None:
-    from . import calls, operators
+    from . import calls, engines, operators
 
     operators.install()
     calls.install()
+    if spool.DRY:
+        engines.install()
     reads = spool.SEES_READS if spool.DRY else 0
     spool.library.kgate_sees(spool.SEES_OPERATORS | spool.SEES_COMPILER | reads)
 
