@@ -100,14 +100,27 @@ static status use_for_fact(bool cuda, const trial *self, wanted_fact *fact, fail
     return outcome;
 }
 
-static status try_openblas(examination *exam, const trial *self, failure *why) {
+static status try_cpu_library(examination *exam, const trial *self, const char *absence,
+                              const char *remedy, failure *why) {
     wanted_fact fact;
     TRY(use_for_fact(false, self, &fact, why));
-    doctor_add(exam->report, self->name, *fact.value ? PART_OK : PART_MISSING,
-               "install libopenblas0-pthread; until then the CPU multiplies with plain loops", "%s",
-               *fact.value ? fact.value
-                           : "no libopenblas.so.0 that is safe with threads was found");
+    doctor_add(exam->report, self->name, *fact.value ? PART_OK : PART_MISSING, remedy, "%s",
+               *fact.value ? fact.value : absence);
     return STATUS_OK;
+}
+
+static status try_onednn(examination *exam, const trial *self, failure *why) {
+    return try_cpu_library(
+        exam, self,
+        "no libdnnl.so.3 or libdnnl.so.2, built on OpenMP or without threads, was found",
+        "install libdnnl2 or a later one; until then the CPU's large products are slower", why);
+}
+
+static status try_openblas(examination *exam, const trial *self, failure *why) {
+    return try_cpu_library(exam, self, "no libopenblas.so.0 that is safe with threads was found",
+                           "install libopenblas0-pthread; until then the CPU multiplies with "
+                           "plain loops wherever oneDNN does not",
+                           why);
 }
 
 static status try_plugin(examination *exam, const trial *self, failure *why) {
@@ -221,6 +234,7 @@ static status try_cupti(examination *exam, const trial *self, failure *why) {
 }
 
 static const trial trials[] = {
+    {"oneDNN", try_onednn, .use = multiply, .version_key = "onednn"},
     {"OpenBLAS", try_openblas, .use = multiply, .version_key = "openblas"},
     {"CUDA plug-in", try_plugin},
     {"driver", try_library, CUDA_LIBRARY_DRIVER},
@@ -256,7 +270,7 @@ status doctor_examine_devices(machine_report *report, failure *why) {
             doctor_add(report, at->name, PART_BROKEN, NULL, "%s", why->message);
         }
         for (size_t i = first; i < report->count; i++) {
-            report->parts[i].for_gpu = at->run != try_openblas;
+            report->parts[i].for_gpu = at->run != try_onednn && at->run != try_openblas;
         }
     }
     if (has_spool) {

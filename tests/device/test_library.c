@@ -47,6 +47,12 @@ static void gemm_crosses_tiles_and_keeps_to_its_strides(void **state) {
     args.dtype = KG_F16;
     args.b_transposed = args.accumulate = true;
     check_gemm(*state, args);
+    /* Too few rows for oneDNN, and then too few columns. */
+    args.m = 3;
+    check_gemm(*state, args);
+    args.m = 259;
+    args.n = 1;
+    check_gemm(*state, args);
 }
 
 /* The offset of [outer, channel, place] in either layout. */
@@ -78,18 +84,24 @@ static int64_t source_pixel(const kg_conv_args *args, int64_t output, int64_t ta
     return pixel;
 }
 
-static void check_conv(kg_case *c, kg_conv_args args, conv_volumes in) {
+static void check_conv(kg_case *c, kg_conv_args args) {
+    conv_volumes in = {1, 1, 1};
+    for (int axis = 0; axis < args.spatial_rank; axis++) {
+        in.pixels *= args.size[axis];
+        in.taps *= args.filter[axis];
+        in.outputs *= conv_out_size(&args, axis);
+    }
     int64_t channels = args.in_channels;
     int64_t filters = args.out_channels;
-    const kg_tensor *x = small_integers(c, "x", KG_F32, args.batch * channels * in.pixels);
-    const kg_tensor *weight = small_integers(c, "weight", KG_F32, filters * channels * in.taps);
-    kg_tensor *y = small_integers(c, "y", KG_F32, args.batch * filters * in.outputs);
+    const kg_tensor *x = small_integers(c, "x", args.dtype, args.batch * channels * in.pixels);
+    const kg_tensor *weight = small_integers(c, "weight", args.dtype, filters * channels * in.taps);
+    kg_tensor *y = small_integers(c, "y", args.dtype, args.batch * filters * in.outputs);
     args.x = kg_to_device(c, x);
     args.weight = kg_to_device(c, weight);
-    args.out = kg_alloc(c, y->count, sizeof(float));
+    args.out = kg_alloc(c, y->count, kg_dtype_bytes(args.dtype));
     kg_conv(c, &args);
     fetch(c, y, args.out);
-    for (int64_t at = 0; at < y->count; at++) {
+    for (int64_t at = 0; at<y->count; at += y->count> 5000 ? 37 : 1) {
         int64_t output = at % in.outputs;
         int64_t filter = at / in.outputs % filters;
         int64_t image = at / in.outputs / filters;
@@ -106,8 +118,8 @@ static void check_conv(kg_case *c, kg_conv_args args, conv_volumes in) {
             }
         }
         assert_near(
-            kg_tensor_get(y, offset(args.layout, image, filters, filter, in.outputs, output)), sum,
-            0);
+            kg_tensor_get(y, offset(args.layout, image, filters, filter, in.outputs, output)),
+            args.dtype == KG_BF16 ? kg_round_bf16((float)sum) : sum, 0);
     }
     case_tear_down(c);
 }
@@ -121,17 +133,29 @@ static void convolutions_of_random_shapes_match_in_both_layouts(void **state) {
                              2,
                              trial < 8 ? 3 : 70,
                              2};
-        conv_volumes volumes = {1, 1, 1};
         for (int axis = 0; axis < args.spatial_rank; axis++) {
             args.filter[axis] = 1 + (int64_t)(random_next(&seed) % 3);
             args.size[axis] = args.filter[axis] + (int64_t)(random_next(&seed) % 4);
             args.stride[axis] = 1 + (int64_t)(random_next(&seed) % 2);
             args.padding[axis] = (int64_t)(random_next(&seed) % 2);
-            volumes.pixels *= args.size[axis];
-            volumes.taps *= args.filter[axis];
-            volumes.outputs *= conv_out_size(&args, axis);
         }
-        check_conv(*state, args, volumes);
+        check_conv(*state, args);
+    }
+}
+
+static void convolutions_cross_the_edges_of_boxes_and_groups(void **state) {
+    /* Rank, batch, channels and filters; then size, filter, stride and padding. */
+    static const kg_conv_args shapes[] = {
+        {KG_BF16, KG_CHANNELS_LAST, 2, 2, 19, 70, {29, 53}, {3, 3}, {1, 1}, {1, 1}},
+        {KG_F32, KG_CHANNELS_FIRST, 2, 1, 3, 33, {75, 101}, {3, 2}, {2, 1}, {0, 1}},
+        {KG_BF16, KG_CHANNELS_LAST, 2, 3, 40, 3, {41, 103}, {3, 3}, {2, 2}, {1, 0}},
+        {KG_F32, KG_CHANNELS_LAST, 2, 1, 64, 130, {9, 7}, {2, 2}, {1, 1}, {1, 1}},
+        {KG_F32, KG_CHANNELS_LAST, 2, 1, 17, 16, {3, 2}, {1, 1}, {1, 1}, {30, 60}},
+        {KG_BF16, KG_CHANNELS_LAST, 2, 2, 48, 40, {60, 31}, {1, 2}, {3, 3}, {0, 0}},
+        {KG_BF16, KG_CHANNELS_FIRST, 3, 2, 9, 20, {4, 15, 14}, {2, 3, 3}, {1, 1, 1}, {1, 1, 0}},
+    };
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        check_conv(*state, shapes[i]);
     }
 }
 
@@ -146,6 +170,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ON_CPU(gemm_crosses_tiles_and_keeps_to_its_strides),
         ON_CPU(convolutions_of_random_shapes_match_in_both_layouts),
+        ON_CPU(convolutions_cross_the_edges_of_boxes_and_groups),
         ON_CPU(a_stride_shorter_than_its_row_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -62,7 +62,11 @@ def test_cupti_is_of_the_release_that_the_process_can_use(bare, soname, file, ma
 
 
 def test_what_is_missing_comes_with_its_remedy(bare):
-    report = bare.json("doctor", env={"PATH": "/absent", "KGATE_OPENBLAS": "/absent.so"})
+    assert part(bare.json("doctor"), "oneDNN")["detail"].startswith("oneDNN ")
+    absent = {"PATH": "/absent", "KGATE_OPENBLAS": "/absent.so", "KGATE_ONEDNN": "/absent.so"}
+    report = bare.json("doctor", env=absent)
+    assert part(report, "oneDNN")["state"] == "missing"
+    assert "libdnnl" in part(report, "oneDNN")["remedy"]
     assert part(report, "gnuplot")["state"] == part(report, "OpenBLAS")["state"] == "missing"
     assert "gnuplot-nox" in part(report, "gnuplot")["remedy"]
     assert "libopenblas" in part(report, "OpenBLAS")["remedy"]

@@ -6,6 +6,7 @@
 #include "base/machine.h"
 #include "device/cpu/context.h"
 #include "device/cpu/matmul.h"
+#include "device/cpu/onednn.h"
 
 /* A virtual machine reports its host's whole cache, of which it has only a share. */
 enum { MOST_CACHE_BYTES = 32 << 20, MOVE_CHUNK_BYTES = 256 << 10 };
@@ -20,6 +21,7 @@ static void cpu_close(backend_context *cpu) {
     }
     ARRAY_FREE(&cpu->withheld);
     free(cpu->runners);
+    piece_runner_destroy(cpu->pieces);
     workers_stop(cpu->workers);
     cpu_memory_close(&cpu->memory);
     free(cpu);
@@ -30,7 +32,8 @@ static status start(backend_context *cpu, failure *why) {
     TRY(workers_start(&cpu->workers, why));
     int count = workers_count(cpu->workers);
     cpu->runners = calloc((size_t)count, sizeof *cpu->runners);
-    bool ready = cpu->runners != NULL;
+    cpu->pieces = piece_runner_create(cpu->workers);
+    bool ready = cpu->runners && cpu->pieces;
     for (int i = 0; ready && i < count; i++) {
         cpu->runners[i] = block_runner_create();
         ready = cpu->runners[i] != NULL;
@@ -68,6 +71,9 @@ static void cpu_describe(backend_context *cpu, fact_receiver *receive, void *rec
     char threads[16];
     snprintf(threads, sizeof threads, "%d", workers_count(cpu->workers));
     receive(receiver, "cpu_threads", threads);
+    if (onednn_description()) {
+        receive(receiver, "onednn", onednn_description());
+    }
     if (matmul_library()) {
         receive(receiver, "openblas", matmul_library());
     }

@@ -5,6 +5,7 @@
 #include "device/backend.h"
 #include "device/cpu/blocks.h"
 #include "device/cpu/memory.h"
+#include "device/cpu/pieces.h"
 #include "device/cpu/workers.h"
 
 /* A download that strict mode keeps from the host until the next wait. */
@@ -20,6 +21,7 @@ struct backend_context {
     cpu_memory memory;
     worker_pool *workers;
     block_runner **runners; /* one for each worker */
+    piece_runner *pieces;
     ARRAY(withheld_download) withheld;
     uint64_t correlation;
     uint64_t disorder_seed;

@@ -2,10 +2,34 @@
  * a channels-first call pays for transposing the input, the weights and the output. */
 #include "device/cpu/context.h"
 #include "device/cpu/matmul.h"
+#include "device/cpu/onednn.h"
+
+static status multiply(backend_context *cpu, const kg_gemm_args *args, row_reader *read_row,
+                       const void *source, failure *why) {
+    sliding_product line = {.product = args,
+                            .read_pixel = read_row,
+                            .source = source,
+                            .images = 1,
+                            .channels = args->k,
+                            .in = {1, args->m},
+                            .filter = {1, 1},
+                            .stride = {1, 1},
+                            .out = {1, args->m}};
+    bool taken;
+    TRY(pieces_run(cpu->pieces, &line, &taken, why));
+    return taken ? STATUS_OK : matmul_run(cpu->workers, args, read_row, source, why);
+}
+
+/* Both libraries load at the first product, whichever takes it, and outside its time. */
+static void begin_product(backend_context *cpu) {
+    onednn_load();
+    matmul_load();
+    cpu_work_begin(cpu);
+}
 
 status cpu_gemm(backend_context *cpu, const kg_gemm_args *args, failure *why) {
-    cpu_work_begin(cpu);
-    status outcome = matmul_run(cpu->workers, args, NULL, NULL, why);
+    begin_product(cpu);
+    status outcome = multiply(cpu, args, read_matrix_row, args, why);
     cpu_kernel_end(cpu, "cpu_gemm");
     return outcome;
 }
@@ -42,7 +66,8 @@ static void split_index(int64_t index, const int64_t extents[3], int64_t place[3
 }
 
 /* Row `pixel` of the unfolded input: every tap's channels in turn. */
-static void read_patch(const void *source, int64_t pixel, int64_t first, int64_t count, float *to) {
+static void read_patch(const void *source, int64_t pixel, int64_t first, int64_t count,
+                       staging to) {
     const conv_geometry *conv = source;
     int64_t place[3];
     int64_t tap[3];
@@ -59,16 +84,43 @@ static void read_patch(const void *source, int64_t pixel, int64_t first, int64_t
         }
         int64_t length = conv->channels - channel < count ? conv->channels - channel : count;
         if (inside) {
-            widen_to_floats(conv->x, conv->dtype, input * conv->channels + channel, length, to);
+            stage_values(conv->x, conv->dtype, input * conv->channels + channel, length, to);
         } else {
-            memset(to, 0, (size_t)length * sizeof *to);
+            stage_zeros(length, to);
         }
-        to += length;
+        to = staging_at(to, length);
         count -= length;
         for (int axis = 2; axis >= 0 && ++tap[axis] == conv->filter[axis]; axis--) {
             tap[axis] = 0;
         }
     }
+}
+
+/* oneDNN slides a 2-D filter over the pixels as they lie. Anything else is unfolded, as is a filter
+ * that skips pixels. */
+static status convolve(backend_context *cpu, const conv_geometry *conv, const kg_gemm_args *product,
+                       failure *why) {
+    kg_gemm_args pixels = {.dtype = conv->dtype, .a = conv->x, .a_stride = conv->channels};
+    sliding_product planes = {.product = product,
+                              .read_pixel = read_matrix_row,
+                              .source = &pixels,
+                              .dense = true,
+                              .images = product->m / volume(conv->out),
+                              .channels = conv->channels};
+    bool slides = conv->size[0] == 1 && conv->padding[0] == 0;
+    for (int axis = 0; axis < 2; axis++) {
+        planes.in[axis] = conv->size[axis + 1];
+        planes.filter[axis] = conv->filter[axis + 1];
+        planes.stride[axis] = conv->stride[axis + 1];
+        planes.padding[axis] = conv->padding[axis + 1];
+        planes.out[axis] = conv->out[axis + 1];
+        slides = slides && planes.stride[axis] <= planes.filter[axis];
+    }
+    bool taken = false;
+    if (slides) {
+        TRY(pieces_run(cpu->pieces, &planes, &taken, why));
+    }
+    return taken ? STATUS_OK : multiply(cpu, product, read_patch, conv, why);
 }
 
 static status convolve_channels_last(backend_context *cpu, const kg_conv_args *args, failure *why) {
@@ -84,8 +136,8 @@ static status convolve_channels_last(backend_context *cpu, const kg_conv_args *a
                             .b_transposed = true,
                             .b_stride = depth,
                             .out_stride = args->out_channels};
-    cpu_work_begin(cpu);
-    status outcome = matmul_run(cpu->workers, &product, read_patch, &geometry, why);
+    begin_product(cpu);
+    status outcome = convolve(cpu, &geometry, &product, why);
     cpu_kernel_end(cpu, "cpu_conv_fprop");
     return outcome;
 }

@@ -33,28 +33,13 @@ static void load_blas(void) {
     }
 }
 
+void matmul_load(void) {
+    static pthread_once_t loaded = PTHREAD_ONCE_INIT;
+    pthread_once(&loaded, load_blas);
+}
+
 const char *matmul_library(void) {
     return blas_description;
-}
-
-KG_CPU_TUNED static void widen(const uint16_t *from, bool brain, int64_t count, float *to) {
-    if (brain) {
-        for (int64_t i = 0; i < count; i++) {
-            to[i] = kg_bf16_to_float(from[i]);
-        }
-    } else {
-        for (int64_t i = 0; i < count; i++) {
-            to[i] = kg_f16_to_float(from[i]);
-        }
-    }
-}
-
-void widen_to_floats(const void *data, kg_dtype dtype, int64_t first, int64_t count, float *to) {
-    if (dtype == KG_F32) {
-        memcpy(to, (const float *)data + first, (size_t)count * sizeof *to);
-    } else {
-        widen((const uint16_t *)data + first, dtype == KG_BF16, count, to);
-    }
 }
 
 typedef struct {
@@ -75,16 +60,11 @@ static int at_most(int64_t left, int limit) {
     return left < limit ? (int)left : limit;
 }
 
-static void read_dense_row(const void *source, int64_t row, int64_t first, int64_t count,
-                           float *to) {
-    const kg_gemm_args *args = source;
-    widen_to_floats(args->a, args->dtype, row * args->a_stride + first, count, to);
-}
-
 static void load_operands(const product *work, const product_tile *tile, int64_t first, int depth) {
     const kg_gemm_args *args = work->args;
     for (int i = 0; i < tile->rows; i++) {
-        work->read_row(work->source, tile->row + i, first, depth, &tile->a[i * depth]);
+        work->read_row(work->source, tile->row + i, first, depth,
+                       (staging){&tile->a[i * depth], KG_F32});
     }
     bool transposed = args->b_transposed;
     int lines = transposed ? tile->columns : depth;
@@ -92,8 +72,8 @@ static void load_operands(const product *work, const product_tile *tile, int64_t
     int64_t start =
         transposed ? tile->column * args->b_stride + first : first * args->b_stride + tile->column;
     for (int line = 0; line < lines; line++) {
-        widen_to_floats(args->b, args->dtype, start + line * args->b_stride, length,
-                        &tile->b[line * length]);
+        stage_values(args->b, args->dtype, start + line * args->b_stride, length,
+                     (staging){&tile->b[line * length], KG_F32});
     }
 }
 
@@ -113,21 +93,6 @@ static void multiply(const product_tile *tile, int depth, bool transposed) {
                 sum += tile->a[i * depth + d] * tile->b[j * column_step + d * depth_step];
             }
             tile->sums[i * tile->columns + j] += sum;
-        }
-    }
-}
-
-static void store_sums(const kg_gemm_args *args, const product_tile *tile) {
-    for (int i = 0; i < tile->rows; i++) {
-        for (int j = 0; j < tile->columns; j++) {
-            int64_t at = (tile->row + i) * args->out_stride + tile->column + j;
-            float sum = tile->sums[i * tile->columns + j];
-            if (args->bias) {
-                sum += kg_load_float(args->bias, args->out_dtype, tile->column + j);
-            } else if (args->accumulate) {
-                sum += kg_load_float(args->out, args->out_dtype, at);
-            }
-            kg_store_float(args->out, args->out_dtype, at, sum);
         }
     }
 }
@@ -157,18 +122,18 @@ static void run_tiles(void *context, int64_t first, int64_t end, int worker) {
             load_operands(work, &tile, done, step);
             multiply(&tile, step, args->b_transposed);
         }
-        store_sums(args, &tile);
+        for (int i = 0; i < tile.rows; i++) {
+            store_sums(args, tile.row + i, tile.column, tile.columns, &tile.sums[i * tile.columns]);
+        }
     }
     free(scratch);
 }
 
 status matmul_run(worker_pool *workers, const kg_gemm_args *args, row_reader *read_row,
                   const void *source, failure *why) {
-    static pthread_once_t loaded = PTHREAD_ONCE_INIT;
-    pthread_once(&loaded, load_blas);
     product work = {.args = args,
-                    .read_row = read_row ? read_row : read_dense_row,
-                    .source = read_row ? source : args,
+                    .read_row = read_row,
+                    .source = source,
                     .tiles_across = (args->n - 1) / TILE_COLUMNS + 1};
     int64_t tiles = ((args->m - 1) / TILE_ROWS + 1) * work.tiles_across;
     bool small = (double)args->m * (double)args->n * (double)args->k < 1e6;
