@@ -132,6 +132,19 @@ def test_a_static_runtime_is_named_with_the_remedy(kgate):
 
 
 @needs_player
+def test_a_worker_that_replaces_the_preloaded_libraries_is_noticed(kgate):
+    script = '"$0" timing && LD_PRELOAD= "$0" careless'
+    done = kgate("record", "--device=dry", "--", "sh", "-c", script, PLAYER, status=3)
+    assert "LD_PRELOAD was replaced" in done.stderr
+    assert_no_gate_passes(kgate)
+
+
+@needs_player
+def test_code_for_per_thread_streams_is_captured(kgate):
+    has(play(kgate, "per_thread"), "player", kernels=2, graph_launches=2)
+
+
+@needs_player
 @pytest.mark.parametrize(("scene", "said"), [("idle", "no work"), ("crash", "last words")])
 def test_a_program_that_launches_nothing_or_crashes_passes_no_gate(kgate, scene, said):
     assert said in output(kgate, scene, status=3)

@@ -92,7 +92,10 @@ DRY_EXPORT cuda_error cuGetExportTable(const void **table) {
     if (fence_is_asking() || is_one_of(file, idle)) {
         return CUDA_NOT_SUPPORTED;
     }
-    if (is_one_of(file, libraries)) {
+    if (!dlsym(dlopen(NULL, RTLD_LAZY), "kgate_dry_start")) {
+        failure_set(&line, "LD_PRELOAD was replaced, so the program missed the dry run's stand-in; "
+                           "add to that variable, or set it outside kgate");
+    } else if (is_one_of(file, libraries)) {
         failure_set(&line, "the dry run does not model %s of %s" UNMODELLED_REMEDY,
                     entry_of(&caller), file);
     } else {

@@ -22,14 +22,13 @@ static bool file_under(const void *address, device_symbol *symbol) {
 
 /* `address` is optional. NULL when out of memory. */
 static device_symbol *define(const void *address, const char *name, size_t bytes) {
-    device_symbol *symbol = malloc(sizeof *symbol);
-    if (!symbol || !name) {
-        free(symbol);
-        return NULL;
-    }
-    *symbol = (device_symbol){name, DEFAULT_SHARED_BYTES, bytes};
+    static pool storage;
     process_lock();
-    bool filed = file_under(symbol, symbol) && (!address || file_under(address, symbol));
+    device_symbol *symbol = name ? pool_alloc(&storage, 1, sizeof *symbol) : NULL;
+    if (symbol) {
+        *symbol = (device_symbol){name, DEFAULT_SHARED_BYTES, bytes};
+    }
+    bool filed = symbol && file_under(symbol, symbol) && (!address || file_under(address, symbol));
     process_unlock();
     return filed ? symbol : NULL;
 }

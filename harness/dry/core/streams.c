@@ -14,33 +14,36 @@ typedef struct {
     unsigned flags;
     int priority;
     uint64_t capture;
-} stream;
+} stream_state;
 
 typedef struct {
     uint64_t id;
-    const stream *origin;
+    const stream_state *origin;
     uint32_t thread;
     bool relaxed, spoiled;
     work_graph *graph;
-} capture;
+} capture_state;
 
 static atomic_uint next_stream_id = FIRST_STREAM_ID;
-static ARRAY(capture) captures; /* the open ones */
+static ARRAY(capture_state) captures; /* the open ones */
 static uint64_t last_capture;
-static _Thread_local stream legacy_stream = {{DEFAULT_STREAM_ID}}, per_thread_stream;
+static _Thread_local stream_state legacy_stream = {{DEFAULT_STREAM_ID}}, per_thread_stream;
 static _Thread_local int capture_mode;
 
-static stream *stream_of(void *handle) {
-    if ((uintptr_t)handle > PER_THREAD_HANDLE) {
-        return handle;
+static stream_state *stream_of(void *stream) {
+    if ((uintptr_t)stream > PER_THREAD_HANDLE) {
+        return stream;
     }
-    stream *implied = (uintptr_t)handle == PER_THREAD_HANDLE ? &per_thread_stream : &legacy_stream;
+    /* The legacy stream cannot be used under capture. So there, NULL comes from code that was
+     * compiled for per-thread default streams. */
+    bool own = (uintptr_t)stream == PER_THREAD_HANDLE || (!stream && per_thread_stream.capture);
+    stream_state *implied = own ? &per_thread_stream : &legacy_stream;
     implied->place.id = implied->place.id ? implied->place.id : next_stream_id++;
     implied->place.device = dry_current_device();
     return implied;
 }
 
-static capture *open_capture(uint64_t id) {
+static capture_state *open_capture(uint64_t id) {
     for (size_t i = 0; i < captures.count; i++) {
         if (captures.items[i].id == id) {
             return &captures.items[i];
@@ -49,7 +52,7 @@ static capture *open_capture(uint64_t id) {
     return NULL;
 }
 
-static cuda_error add_to(capture *open, const work_item *items, size_t count) {
+static cuda_error add_to(capture_state *open, const work_item *items, size_t count) {
     for (size_t i = 0; i < count && !open->spoiled; i++) {
         work_item item = items[i];
         item.name = spool_keep_string(item.name);
@@ -60,11 +63,11 @@ static cuda_error add_to(capture *open, const work_item *items, size_t count) {
     return open->spoiled ? CUDA_CAPTURE_INVALIDATED : CUDA_OK;
 }
 
-cuda_error stream_submit(const char *call, void *handle, const work_item *items, size_t count) {
+cuda_error stream_submit(const char *call, void *stream, const work_item *items, size_t count) {
     CHECK(process_enter());
-    const stream *on = stream_of(handle);
+    const stream_state *on = stream_of(stream);
     process_lock();
-    capture *open = open_capture(on->capture);
+    capture_state *open = open_capture(on->capture);
     cuda_error error = open ? add_to(open, items, count) : CUDA_OK;
     process_unlock();
     if (open) {
@@ -75,20 +78,20 @@ cuda_error stream_submit(const char *call, void *handle, const work_item *items,
     return error;
 }
 
-void dry_library_call(void *handle, const char *name, uint32_t flags, int64_t amount) {
-    stream_submit("cudaLaunchKernel", handle, &(work_item){EVENT_KERNEL, flags, name, amount}, 1);
+void dry_library_call(void *stream, const char *name, uint32_t flags, int64_t amount) {
+    stream_submit("cudaLaunchKernel", stream, &(work_item){EVENT_KERNEL, flags, name, amount}, 1);
 }
 
-uint64_t stream_capture(void *handle) {
+uint64_t stream_capture(void *stream) {
     process_lock();
-    const capture *open = open_capture(stream_of(handle)->capture);
+    const capture_state *open = open_capture(stream_of(stream)->capture);
     uint64_t id = open ? open->id : 0;
     process_unlock();
     return id;
 }
 
-bool dry_is_capturing(void *handle) {
-    return stream_capture(handle) != 0;
+bool dry_is_capturing(void *stream) {
+    return stream_capture(stream) != 0;
 }
 
 int kgate_dry_capturing(void) {
@@ -98,17 +101,17 @@ int kgate_dry_capturing(void) {
     return any;
 }
 
-void stream_join(void *handle, uint64_t id) {
+void stream_join(void *stream, uint64_t capture) {
     process_lock();
-    if (open_capture(id)) {
-        stream_of(handle)->capture = id;
+    if (open_capture(capture)) {
+        stream_of(stream)->capture = capture;
     }
     process_unlock();
 }
 
-bool capture_spoil(uint64_t id) {
+bool capture_spoil(uint64_t capture) {
     process_lock();
-    capture *open = open_capture(id);
+    capture_state *open = open_capture(capture);
     if (open) {
         open->spoiled = true;
     }
@@ -130,68 +133,69 @@ cuda_error capture_check_blocking(void) {
     return error;
 }
 
-DRY_EXPORT cuda_error cudaStreamCreateWithPriority(stream **made, unsigned flags, int priority) {
+DRY_EXPORT cuda_error cudaStreamCreateWithPriority(stream_state **made, unsigned flags,
+                                                   int priority) {
     CHECK(runtime_result(process_enter()));
     *made = malloc(sizeof **made);
     if (!*made) {
         return runtime_result(CUDA_OUT_OF_MEMORY);
     }
-    **made = (stream){{next_stream_id++, dry_current_device()}, flags, priority};
+    **made = (stream_state){{next_stream_id++, dry_current_device()}, flags, priority};
     return CUDA_OK;
 }
 DRY_ALSO(cudaStreamCreateWithPriority, cuStreamCreateWithPriority);
 
-DRY_EXPORT cuda_error cudaStreamCreateWithFlags(stream **made, unsigned flags) {
+DRY_EXPORT cuda_error cudaStreamCreateWithFlags(stream_state **made, unsigned flags) {
     return cudaStreamCreateWithPriority(made, flags, 0);
 }
 DRY_ALSO(cudaStreamCreateWithFlags, cuStreamCreate);
 
-DRY_EXPORT cuda_error cudaStreamCreate(stream **made) {
+DRY_EXPORT cuda_error cudaStreamCreate(stream_state **made) {
     return cudaStreamCreateWithPriority(made, 0, 0);
 }
 
-DRY_EXPORT cuda_error cudaStreamDestroy(void *handle) {
-    if ((uintptr_t)handle <= PER_THREAD_HANDLE) {
+DRY_EXPORT cuda_error cudaStreamDestroy(void *stream) {
+    if ((uintptr_t)stream <= PER_THREAD_HANDLE) {
         return runtime_result(CUDA_INVALID_HANDLE);
     }
-    free(handle);
+    free(stream);
     return CUDA_OK;
 }
 DRY_ALSO(cudaStreamDestroy, cuStreamDestroy_v2);
 
-DRY_EXPORT cuda_error cudaStreamGetFlags(void *handle, unsigned *flags) {
-    *flags = stream_of(handle)->flags;
+DRY_EXPORT cuda_error cudaStreamGetFlags(void *stream, unsigned *flags) {
+    *flags = stream_of(stream)->flags;
     return CUDA_OK;
 }
 DRY_ALSO(cudaStreamGetFlags, cuStreamGetFlags);
 
-DRY_EXPORT cuda_error cudaStreamGetPriority(void *handle, int *priority) {
-    *priority = stream_of(handle)->priority;
+DRY_EXPORT cuda_error cudaStreamGetPriority(void *stream, int *priority) {
+    *priority = stream_of(stream)->priority;
     return CUDA_OK;
 }
 DRY_ALSO(cudaStreamGetPriority, cuStreamGetPriority);
 
-DRY_EXPORT cuda_error cudaStreamGetDevice(void *handle, int *device) {
-    *device = stream_of(handle)->place.device;
+DRY_EXPORT cuda_error cudaStreamGetDevice(void *stream, int *device) {
+    *device = stream_of(stream)->place.device;
     return CUDA_OK;
 }
 DRY_ALSO(cudaStreamGetDevice, cuStreamGetDevice);
 
-DRY_EXPORT cuda_error cudaStreamGetId(void *handle, unsigned long long *id) {
-    *id = stream_of(handle)->place.id;
+DRY_EXPORT cuda_error cudaStreamGetId(void *stream, unsigned long long *id) {
+    *id = stream_of(stream)->place.id;
     return CUDA_OK;
 }
 DRY_ALSO(cudaStreamGetId, cuStreamGetId);
 
-DRY_EXPORT cuda_error cudaStreamQuery(void *handle) {
+DRY_EXPORT cuda_error cudaStreamQuery(void *stream) {
     CHECK(runtime_result(process_enter()));
-    return capture_spoil(stream_capture(handle)) ? runtime_result(CUDA_CAPTURE_UNSUPPORTED)
+    return capture_spoil(stream_capture(stream)) ? runtime_result(CUDA_CAPTURE_UNSUPPORTED)
                                                  : CUDA_OK;
 }
 DRY_ALSO(cudaStreamQuery, cuStreamQuery);
 
-DRY_EXPORT cuda_error cudaStreamSynchronize(void *handle) {
-    CHECK(cudaStreamQuery(handle));
+DRY_EXPORT cuda_error cudaStreamSynchronize(void *stream) {
+    CHECK(cudaStreamQuery(stream));
     work_note_wait("cudaStreamSynchronize");
     return CUDA_OK;
 }
@@ -214,12 +218,12 @@ DRY_EXPORT cuda_error cudaThreadExchangeStreamCaptureMode(int *mode) {
 }
 DRY_ALSO(cudaThreadExchangeStreamCaptureMode, cuThreadExchangeStreamCaptureMode);
 
-static cuda_error begin_capture(stream *on, int mode) {
+static cuda_error begin_capture(stream_state *on, int mode) {
     if (open_capture(on->capture)) {
         return CUDA_ILLEGAL_STATE;
     }
-    capture begun = {++last_capture, on, spool_thread(), mode == MODE_RELAXED,
-                     .graph = calloc(1, sizeof(work_graph))};
+    capture_state begun = {++last_capture, on, spool_thread(), mode == MODE_RELAXED,
+                           .graph = calloc(1, sizeof(work_graph))};
     if (!begun.graph || !ARRAY_APPEND(&captures, begun)) {
         free(begun.graph);
         return CUDA_OUT_OF_MEMORY;
@@ -228,25 +232,27 @@ static cuda_error begin_capture(stream *on, int mode) {
     return CUDA_OK;
 }
 
-DRY_EXPORT cuda_error cudaStreamBeginCapture(void *handle, int mode) {
+DRY_EXPORT cuda_error cudaStreamBeginCapture(void *stream, int mode) {
     CHECK(runtime_result(process_enter()));
-    if (stream_of(handle) == &legacy_stream) {
-        return runtime_result(refuse_unmodelled("cudaStreamBeginCapture on the default stream"));
+    stream_state *on = stream_of(stream ? stream : (void *)PER_THREAD_HANDLE);
+    if (on == &legacy_stream) {
+        return runtime_result(CUDA_CAPTURE_UNSUPPORTED);
     }
     work_note_call("cudaStreamBeginCapture");
     process_lock();
-    cuda_error error = begin_capture(stream_of(handle), mode);
+    cuda_error error = begin_capture(on, mode);
     process_unlock();
     return runtime_result(error);
 }
 DRY_ALSO(cudaStreamBeginCapture, cuStreamBeginCapture_v2);
 
-static cuda_error end_capture(const stream *on, work_graph **graph) {
-    capture *open = open_capture(on->capture);
+static cuda_error end_capture(stream_state *on, work_graph **graph) {
+    capture_state *open = open_capture(on->capture);
     if (!open || open->origin != on) {
         return open ? CUDA_CAPTURE_UNMATCHED : CUDA_ILLEGAL_STATE;
     }
-    capture ended = *open;
+    capture_state ended = *open;
+    on->capture = 0;
     *open = captures.items[--captures.count];
     if (ended.spoiled) {
         ARRAY_FREE(ended.graph);
@@ -257,23 +263,23 @@ static cuda_error end_capture(const stream *on, work_graph **graph) {
     return CUDA_OK;
 }
 
-DRY_EXPORT cuda_error cudaStreamEndCapture(void *handle, work_graph **graph) {
+DRY_EXPORT cuda_error cudaStreamEndCapture(void *stream, work_graph **graph) {
     *graph = NULL;
     work_note_call("cudaStreamEndCapture");
     process_lock();
-    cuda_error error = end_capture(stream_of(handle), graph);
+    cuda_error error = end_capture(stream_of(stream), graph);
     process_unlock();
     return runtime_result(error);
 }
 DRY_ALSO(cudaStreamEndCapture, cuStreamEndCapture);
 
 /* Every pointer but `state` is optional. A graph has no edges here. */
-DRY_EXPORT cuda_error cudaStreamGetCaptureInfo_v3(void *handle, int *state, unsigned long long *id,
+DRY_EXPORT cuda_error cudaStreamGetCaptureInfo_v3(void *stream, int *state, unsigned long long *id,
                                                   work_graph **graph, void **dependencies,
                                                   void **edges, size_t *dependency_count) {
     process_lock();
-    const capture *found = open_capture(stream_of(handle)->capture);
-    capture open = found ? *found : (capture){0};
+    const capture_state *found = open_capture(stream_of(stream)->capture);
+    capture_state open = found ? *found : (capture_state){0};
     process_unlock();
     *state = !found ? STATUS_NONE : open.spoiled ? STATUS_INVALIDATED : STATUS_ACTIVE;
     SET_IF_WANTED(id, open.id);
@@ -287,15 +293,15 @@ DRY_ALSO(cudaStreamGetCaptureInfo_v3, cuStreamGetCaptureInfo_v3);
 /* CUDA 13's name for it. */
 DRY_ALSO(cudaStreamGetCaptureInfo_v3, cudaStreamGetCaptureInfo);
 
-DRY_EXPORT cuda_error cudaStreamGetCaptureInfo_v2(void *handle, int *state, unsigned long long *id,
+DRY_EXPORT cuda_error cudaStreamGetCaptureInfo_v2(void *stream, int *state, unsigned long long *id,
                                                   work_graph **graph, void **dependencies,
                                                   size_t *dependency_count) {
-    return cudaStreamGetCaptureInfo_v3(handle, state, id, graph, dependencies, NULL,
+    return cudaStreamGetCaptureInfo_v3(stream, state, id, graph, dependencies, NULL,
                                        dependency_count);
 }
 DRY_ALSO(cudaStreamGetCaptureInfo_v2, cuStreamGetCaptureInfo_v2);
 
-DRY_EXPORT cuda_error cudaStreamIsCapturing(void *handle, int *state) {
-    return cudaStreamGetCaptureInfo_v2(handle, state, NULL, NULL, NULL, NULL);
+DRY_EXPORT cuda_error cudaStreamIsCapturing(void *stream, int *state) {
+    return cudaStreamGetCaptureInfo_v2(stream, state, NULL, NULL, NULL, NULL);
 }
 DRY_ALSO(cudaStreamIsCapturing, cuStreamIsCapturing);

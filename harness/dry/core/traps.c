@@ -9,22 +9,14 @@
 #include "dry/core/library.h"
 
 /* Applies a macro to the octal numbers from 0 to 03777. */
-#define EIGHT(apply, start)                                                                        \
-    apply(start##0) apply(start##1) apply(start##2) apply(start##3) apply(start##4)                \
-        apply(start##5) apply(start##6) apply(start##7)
-#define SIXTY_FOUR(apply, start)                                                                   \
-    EIGHT(apply, start##0)                                                                         \
-    EIGHT(apply, start##1)                                                                         \
-    EIGHT(apply, start##2) EIGHT(apply, start##3) EIGHT(apply, start##4) EIGHT(apply, start##5)    \
-        EIGHT(apply, start##6) EIGHT(apply, start##7)
-#define FIVE_HUNDRED_TWELVE(apply, start)                                                          \
-    SIXTY_FOUR(apply, start##0)                                                                    \
-    SIXTY_FOUR(apply, start##1)                                                                    \
-    SIXTY_FOUR(apply, start##2) SIXTY_FOUR(apply, start##3) SIXTY_FOUR(apply, start##4)            \
-        SIXTY_FOUR(apply, start##5) SIXTY_FOUR(apply, start##6) SIXTY_FOUR(apply, start##7)
-#define EACH_TRAP(apply)                                                                           \
-    FIVE_HUNDRED_TWELVE(apply, 00)                                                                 \
-    FIVE_HUNDRED_TWELVE(apply, 01) FIVE_HUNDRED_TWELVE(apply, 02) FIVE_HUNDRED_TWELVE(apply, 03)
+// clang-format off
+#define EIGHT(f, n) f(n##0) f(n##1) f(n##2) f(n##3) f(n##4) f(n##5) f(n##6) f(n##7)
+#define SQUARED(f, n) EIGHT(f, n##0) EIGHT(f, n##1) EIGHT(f, n##2) EIGHT(f, n##3) \
+                      EIGHT(f, n##4) EIGHT(f, n##5) EIGHT(f, n##6) EIGHT(f, n##7)
+#define CUBED(f, n) SQUARED(f, n##0) SQUARED(f, n##1) SQUARED(f, n##2) SQUARED(f, n##3) \
+                    SQUARED(f, n##4) SQUARED(f, n##5) SQUARED(f, n##6) SQUARED(f, n##7)
+#define EACH_TRAP(f) CUBED(f, 00) CUBED(f, 01) CUBED(f, 02) CUBED(f, 03)
+// clang-format on
 
 enum { TRAPS = 04000 };
 

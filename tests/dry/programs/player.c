@@ -134,6 +134,21 @@ static void graph(void) {
     EXPECT(cudaStreamEndCapture(stream, &captured) == cudaErrorStreamCaptureInvalidated);
 }
 
+/* As nvcc names it under --default-stream per-thread. */
+extern __typeof__(cudaLaunchKernel) cudaLaunchKernel_ptsz;
+
+static void per_thread(void) {
+    const dim3 one = {1, 1, 1};
+    cudaGraph_t captured = NULL;
+    cudaGraphExec_t runnable = NULL;
+    OK(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
+    OK(cudaLaunchKernel_ptsz(scale_kernel(), one, one, (void *[]){&captured}, 0, NULL));
+    OK(cudaStreamEndCapture(cudaStreamPerThread, &captured));
+    OK(cudaGraphInstantiate(&runnable, captured, 0));
+    OK(cudaGraphLaunch(runnable, NULL));
+    OK(cudaGraphLaunch(runnable, NULL));
+}
+
 static void limits(void) {
     launch_scale(1, 2048, 0, NULL);
     EXPECT(cudaGetLastError() == cudaErrorInvalidConfiguration);
@@ -252,7 +267,7 @@ int main(int count, char **words) {
     } scenes[] = {SCENE(copies), SCENE(memory),     SCENE(large_copy), SCENE(graph),
                   SCENE(limits), SCENE(timing),     SCENE(threads),    SCENE(ranks),
                   SCENE(driver), SCENE(unmodelled), SCENE(careless),   SCENE(idle),
-                  SCENE(crash)};
+                  SCENE(crash),  SCENE(per_thread)};
     for (size_t i = 0; count > 1 && i < sizeof scenes / sizeof *scenes; i++) {
         if (strcmp(words[1], scenes[i].name) == 0) {
             scenes[i].play();
