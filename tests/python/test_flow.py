@@ -119,6 +119,7 @@ GUESSES = {
     "key": "{1: 2}[x.item()]  # !",
     "member of a set": "len({x.item()})  # !",
     "text": "if 'nan' in str(x.item()):  # !\n    pass",
+    "searched text": "if unknown('stop', str(x.tolist())):  # !\n    pass",
     "walrus": "if (v := x.item()):  # !\n    pass",
     "matched": "match x.item():  # !\n    case 1:\n        pass",
     "next round": """

@@ -72,6 +72,9 @@ def begin(device: str, gpus: int, values: str, folder: str, children: bool) -> N
     if current := running():
         if current != device:
             raise Error(f"this process already counts on {current}, and cannot change to {device}")
+        for name, wanted, default in (("DRY_GPUS", str(gpus), "1"), ("VALUES", values, "small")):
+            if wanted not in (default, os.environ.get(f"KGATE_{name}")):
+                raise Error(f"this process already counts, and cannot change to {wanted!r}")
         return
     for name in filter(_imports.is_imported, _imports.FRAMEWORKS):
         raise Error(

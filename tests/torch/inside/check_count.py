@@ -144,3 +144,5 @@ def test_another_device_cannot_be_started():
     kgate.start("dry:h100")
     with pytest.raises(kgate.Error, match="already counts on dry:h100"):
         kgate.start("dry:a100")
+    with pytest.raises(kgate.Error, match="cannot change to 'all'"):
+        kgate.start(values="all")

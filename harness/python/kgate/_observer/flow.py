@@ -74,6 +74,8 @@ class _Flow:
                 pass
             case ast.Assert(msg=message) if node is message:
                 pass
+            case ast.withitem() if path == (TEXT,):
+                pass
             case ast.IfExp(test=test) if node is not test:
                 self.reach(source, parent, path)
             case ast.comprehension(iter=items) | ast.For(iter=items) if node is items:
@@ -268,7 +270,9 @@ class _Flow:
             self.reach(source, call, (ANY, at, *(_inside(path) or ())))
         elif name in known.PURE and (name != "log" or root_name(call.func) in source.imported):
             self.reach(source, call, ())
-        elif not known.is_logging(name) and path != (TEXT,):
+        elif path == (TEXT,):
+            self.reach(source, call, None if known.is_logging(name) else path)
+        elif not known.is_logging(name):
             self.doubt(source, given)
         return None
 

@@ -13,7 +13,7 @@ from . import memory, spans
 from .memory import BLANK, ESTIMATED, KNOWN, Place
 from .schemas import Operator, tensors_in
 
-MOST_ELEMENTS = {"none": 0, "small": 65536, "all": 1 << 62}[os.environ.get("KGATE_VALUES", "small")]
+MOST_ELEMENTS = {"none": 0, "all": 1 << 62}.get(os.environ.get("KGATE_VALUES", ""), 65536)
 _COMPUTES_ALL = MOST_ELEMENTS > 65536
 # A few elements of a huge tensor may each lie on a page of their own.
 _MOST_BYTES_SPANNED = MOST_ELEMENTS * 64
