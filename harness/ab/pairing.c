@@ -46,8 +46,7 @@ status pairing_add(pairing *pairs, const double times_ns[SIDE_COUNT], double ela
     TRY(paired_compare(pairs->times[SIDE_A].items, pairs->times[SIDE_B].items, pairing_count(pairs),
                        paired_look_alpha(1), &pairs->comparison, why));
     paired_comparison *found = &pairs->comparison;
-    if (found->verdict != PAIRED_SAME &&
-        fmax(found->ratio, 1 / found->ratio) < pairs->least_factor) {
+    if (found->verdict != PAIRED_SAME && fmax(found->low, 1 / found->high) < pairs->least_factor) {
         found->verdict = PAIRED_INCONCLUSIVE;
     }
     pairs->state = decide(pairs, elapsed_ns);

@@ -26,7 +26,7 @@ typedef struct {
     uint64_t seed;
     double budget_ns;
     size_t fewest;       /* pairs that are taken even beyond the budget */
-    double least_factor; /* a smaller change is not called one; 0 for no such limit */
+    double least_factor; /* a change needs its whole interval beyond this; 0 for no limit */
 
     double_array times[SIDE_COUNT];
     pairing_state state;

@@ -18,7 +18,7 @@ void ab_append_verdict(const pairing *pairs, text *line) {
     case PAIRED_INCONCLUSIVE:
         text_append(line, "inconclusive: these pairs show neither a change nor its absence");
         if (pairs->least_factor > 0) {
-            text_format(line, "; with one process a side, a change under %.0f%% is not called",
+            text_format(line, "; with one process a side, a change must clearly exceed %.0f%%",
                         100 * (pairs->least_factor - 1));
         }
         break;

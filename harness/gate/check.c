@@ -105,6 +105,8 @@ bool gate_judges_group(const run_record *run) {
 void gate_append_run_name(const run_record *run, text *name) {
     if (gate_judges_group(run)) {
         text_format(name, "group %s", run->group);
+    } else if (run->id == 0) {
+        text_append(name, "this run");
     } else {
         text_format(name, "run %lld", (long long)run->id);
     }

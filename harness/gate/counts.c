@@ -174,10 +174,10 @@ static const char *reference_fault(gate_judgement *judge, size_t result) {
     const run_record *against = judge->request->against;
     const run_result *then = judge->contexts[result].against;
     if (!then) {
-        return judge_format(judge, "run %" PRId64 " has no such result", against->id);
+        return judge_format(judge, "%s has no such result", judge_against_name(judge));
     }
     if (then->state != RESULT_OK || result_is_partial(against, then)) {
-        return judge_format(judge, "in run %" PRId64 ", it is %s", against->id,
+        return judge_format(judge, "in %s, it is %s", judge_against_name(judge),
                             then->state == RESULT_OK ? "incomplete"
                                                      : result_state_name(then->state));
     }

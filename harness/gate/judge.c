@@ -100,7 +100,12 @@ const char *judge_against_obstacle(gate_judgement *judge, size_t result) {
         obstacle =
             judge_format(judge, "holds %zu ranks, and this one %zu", then->ranks, now->ranks);
     }
-    return obstacle ? judge_format(judge, "run %" PRId64 " %s", against->id, obstacle) : NULL;
+    return obstacle ? judge_format(judge, "%s %s", judge_against_name(judge), obstacle) : NULL;
+}
+
+const char *judge_against_name(gate_judgement *judge) {
+    int64_t id = judge->request->against->id;
+    return id > 0 ? judge_format(judge, "run %" PRId64, id) : "the base";
 }
 
 const char *judge_step(const gate_judgement *judge, size_t result, reference_kind reference) {
@@ -142,6 +147,6 @@ void judge_add_absent(gate_judgement *judge, const gate_rule *rule, const run_re
     check.name = judge_format(judge, "%s", gone->name);
     check.title = judge_take_text(judge, &title);
     check.message =
-        judge_format(judge, "run %" PRId64 " has it, and this one does not", against->id);
+        judge_format(judge, "%s has it, and this one does not", judge_against_name(judge));
     judge_add(judge, &check);
 }

@@ -66,5 +66,7 @@ bool judge_digests(gate_judgement *judge, size_t result, reference_kind referenc
                    result_digest *before, result_digest *after);
 /* The range that repeats in a result's subject, when it is held against that reference; or NULL. */
 const char *judge_step(const gate_judgement *judge, size_t result, reference_kind reference);
+/* "run 7", or "the base" for a reference run that is not stored. */
+const char *judge_against_name(gate_judgement *judge);
 
 #endif

@@ -31,7 +31,8 @@ def test_a_regression_fails_and_touches_nothing(kgate, project):
 def test_an_improvement_passes_and_shows(kgate, project):
     project.regress()
     project.write({"pkg/model.py": model(0)})
-    assert "d2h_copies" in kgate("diff", "--markdown", "../c.md", *RUN).stdout
+    said = kgate("diff", "--markdown", "../c.md", *RUN).stdout
+    assert "d2h_copies" in said and "pass: this run" in said
     page = (project.home / "c.md").read_text()
     assert page.startswith("### kgate diff: pass") and "| 1 | 0 | −1 better |" in page
 
