@@ -96,8 +96,11 @@ def test_a_step_must_wait_for_its_gpu_work_which_is_counted(kgate, project):
         return stepper(f"{ACTOR_WORD} {work}; echo done 1 >&4")
 
     waits = acting("gpu.kernel=k gpu.sync")
-    done = kgate("ab", "--keep-alive", waits, acting("gpu.sync gpu.kernel=k"), status=3)
-    assert "no verdict on command B" in done.stderr and not kgate.db.exists()
+    queues = f"rm -f sent; {ACTOR_WORD} gpu.kernel=k touch=sent await=over gpu.sync &"
+    waits_late = stepper(f"{queues} until [ -e sent ]; do sleep 0.01; done; echo done >&4")
+    done = kgate("ab", "--keep-alive", waits, f"{waits_late}; touch over; wait", status=3)
+    assert "command B: 'ab-step' does not end in a device wait" in done.stderr
+    assert not kgate.db.exists()
     found = kgate.json("ab", "--keep-alive", waits, acting("gpu.kernel=k gpu.download=4"))
     assert "ab/ab-step" in {change["name"] for change in found["changes"]}
 
