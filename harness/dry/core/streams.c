@@ -30,17 +30,21 @@ static uint64_t last_capture;
 static _Thread_local stream_state legacy_stream = {{DEFAULT_STREAM_ID}}, per_thread_stream;
 static _Thread_local int capture_mode;
 
+static stream_state *implied_stream(bool per_thread) {
+    stream_state *implied = per_thread ? &per_thread_stream : &legacy_stream;
+    implied->place.id = implied->place.id ? implied->place.id : next_stream_id++;
+    implied->place.device = dry_current_device();
+    return implied;
+}
+
 static stream_state *stream_of(void *stream) {
     if ((uintptr_t)stream > PER_THREAD_HANDLE) {
         return stream;
     }
     /* The legacy stream cannot be used under capture. So there, NULL comes from code that was
      * compiled for per-thread default streams. */
-    bool own = (uintptr_t)stream == PER_THREAD_HANDLE || (!stream && per_thread_stream.capture);
-    stream_state *implied = own ? &per_thread_stream : &legacy_stream;
-    implied->place.id = implied->place.id ? implied->place.id : next_stream_id++;
-    implied->place.device = dry_current_device();
-    return implied;
+    return implied_stream((uintptr_t)stream == PER_THREAD_HANDLE ||
+                          (!stream && per_thread_stream.capture));
 }
 
 static capture_state *open_capture(uint64_t id) {
@@ -234,7 +238,7 @@ static cuda_error begin_capture(stream_state *on, int mode) {
 
 DRY_EXPORT cuda_error cudaStreamBeginCapture(void *stream, int mode) {
     CHECK(runtime_result(process_enter()));
-    stream_state *on = stream_of(stream ? stream : (void *)PER_THREAD_HANDLE);
+    stream_state *on = stream ? stream_of(stream) : implied_stream(true);
     if (on == &legacy_stream) {
         return runtime_result(CUDA_CAPTURE_UNSUPPORTED);
     }

@@ -1,5 +1,6 @@
 """What PyTorch asks of the CUDA runtime and driver, each part in a range of its own."""
 
+import contextlib
 import sys
 
 import torch
@@ -40,7 +41,5 @@ if "compile" in sys.argv:
     with part("triton"):
         fused(values)
 if "fft" in sys.argv:
-    try:
+    with contextlib.suppress(RuntimeError):
         torch.fft.rfft(values)
-    except RuntimeError:
-        pass
