@@ -53,15 +53,14 @@ static status record_in(const char *folder, const pass_request *pass, const dry_
     TRY(path_format(&replies, why, "%s/replies", folder));
     TRY(write_requests(pass, requests.string, &steps, why));
     python_command command;
-    int real_gpu = pass->device.cuda ? pass->device.index : NO_GPU;
-    status outcome =
-        python_command_make(&python_suite_of(pass->spec->suite)->file, dry ? DRY_GPU : real_gpu,
-                            requests.string, replies.string, &command, why);
+    status outcome = python_command_make(&python_suite_of(pass->spec->suite)->file,
+                                         dry ? DRY_GPU : pass->device.index, requests.string,
+                                         replies.string, &command, why);
     recording_request request = {
         .program = {command.words, .output_to_errors = true},
-        .depth = pass->device.cuda ? INJECT_EVERYTHING : INJECT_RANGES,
+        .depth = INJECT_EVERYTHING,
         .operators = true,
-        .needs_gpu = pass->device.cuda,
+        .needs_gpu = true,
         .grace_ns = supervisor_ns(GRACE_S),
         .deadline_ns = clock_now_ns() + supervisor_ns(watch->timeout_s * steps),
     };

@@ -170,6 +170,11 @@ static void label_results(const case_spec *spec, run_record *run, size_t first) 
     }
 }
 
+/* On the CPU, a framework asks nothing of a device. */
+static bool is_counted(const suite_runner *runner, const case_spec *spec) {
+    return !python_suite_of(spec->suite) || runner->dry.gpu || runner->device.choice.cuda;
+}
+
 static status add_variant(const suite_runner *runner, const case_spec *spec, case_report *report,
                           size_t variant, event_trace *trace, run_record *run, failure *why) {
     tally_options counting = runner->counting;
@@ -177,7 +182,8 @@ static status add_variant(const suite_runner *runner, const case_spec *spec, cas
     counting.variant = spec->suite->variants[variant].name;
     size_t first = run->results.count;
     failure fault;
-    if (pass_includes(report, variant) && count_trace(trace, &counting, run, &fault) != STATUS_OK) {
+    if (pass_includes(report, variant) && is_counted(runner, spec) &&
+        count_trace(trace, &counting, run, &fault) != STATUS_OK) {
         if (trace->losses.count > 0) {
             failure_prefix(&fault, "%s", names_string(&trace->names, trace->losses.items[0]));
         }
@@ -195,8 +201,9 @@ status runner_add_results(const suite_runner *runner, const case_spec *spec, cas
                           run_record *run, failure *why) {
     event_trace trace = {0};
     size_t first = run->results.count;
-    status outcome = trace_case(runner, spec, report, &trace, why);
-    if (outcome == STATUS_OK && runner->ceilings && any_included(report)) {
+    bool counted = is_counted(runner, spec);
+    status outcome = counted ? trace_case(runner, spec, report, &trace, why) : STATUS_OK;
+    if (outcome == STATUS_OK && counted && runner->ceilings && any_included(report)) {
         outcome = read_repeats(spec->suite, &trace, report, why);
     }
     for (size_t i = 0; outcome == STATUS_OK && spec->suite->variants[i].name; i++) {
@@ -204,7 +211,7 @@ status runner_add_results(const suite_runner *runner, const case_spec *spec, cas
             outcome = add_variant(runner, spec, report, i, &trace, run, why);
         }
     }
-    if (outcome == STATUS_OK && runner->writer && any_included(report)) {
+    if (outcome == STATUS_OK && counted && runner->writer && any_included(report)) {
         const char *kind = runner_device_kind(runner);
         trace.device_kind = names_intern(&trace.names, kind, strlen(kind));
         trace.device_name =

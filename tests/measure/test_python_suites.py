@@ -42,6 +42,7 @@ def test_a_pair_is_checked_timed_and_stored(kgate):
         (f"squares/{variant}", n) for n in (4, 5) for variant in ("baseline", "optimized")
     ]
     optimized = result(kgate.json("show"), "squares/optimized", n=5)
+    assert optimized["metrics"].keys() == {"rel_l2", "latency_ns"}
     assert optimized["metrics"]["rel_l2"] == 0
     assert optimized["metrics"]["latency_ns"] > 0
     assert optimized["against_baseline"]["pairs"] == 6

@@ -1,4 +1,4 @@
-"""Every suite's peer.py on the CPU, under the Python that `make test-peers PEER_PYTHON=...` names."""
+"""Every peer.py on the CPU, under the Python that `make test-peers PEER_PYTHON=...` names."""
 
 import json
 import os
@@ -52,10 +52,3 @@ def test_both_variants_are_checked_and_timed(kgate, suite):
     name = run["subjects"][0]["name"]
     assert all(result(run, f"{name}/{variant}")["metrics"]["latency_ns"] > 0 for variant in PAIR)
     assert run["environment"][f"peer_of.{name}"] == suite
-
-
-@pytest.mark.parametrize("suite", ["patch-embed"], indirect=True)
-def test_the_fallback_shows_on_the_cpu_too(kgate, suite):
-    run = run_peer(kgate, suite, "--rounds", 0)
-    metrics = [result(run, f"torch-{suite}/{variant}")["metrics"] for variant in PAIR]
-    assert [counts["slow_conv_fallbacks"] for counts in metrics] == [1, 0]
