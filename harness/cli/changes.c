@@ -108,12 +108,22 @@ static void add_counts(change_table *rows, const result_change *change) {
     }
 }
 
-/* An origin is listed under the first of a result's metrics that it moved. */
+/* An origin is listed under the first of a result's metrics that it moved. Counts that no gate
+ * holds speak only where no other does. */
 static void add_origins(change_table *rows, const result_change *change, bool of_counts) {
     name_table listed = {0};
     text name = {0};
+    bool gated = false;
     for (size_t i = 0; i < change->metrics.count; i++) {
         const metric_change *metric = &change->metrics.items[i];
+        gated |= (metric->kind == CHANGE_WORSE || metric->kind == CHANGE_BETTER) &&
+                 metric->origins.count > 0;
+    }
+    for (size_t i = 0; i < change->metrics.count; i++) {
+        const metric_change *metric = &change->metrics.items[i];
+        if (gated && metric->kind == CHANGE_OTHER && !rows->view.everything) {
+            continue;
+        }
         double least = of_counts ? 0 : metric->from * SMALLEST_NOISY_MOVE;
         for (size_t j = 0; metric_change_is_count(metric) == of_counts && j < metric->origins.count;
              j++) {

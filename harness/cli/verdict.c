@@ -28,11 +28,18 @@ static void end_with_place(const char *file, int line) {
     terminal_line(TONE_PLAIN, "%s", "");
 }
 
-static void print_check(const gate_check *check, name_table *seen) {
-    terminal_print(TONE_PLAIN, "%s", check->message);
+static void print_check(const gate_check *check, name_table *seen, bool verbose) {
+    bool repeats = !verbose && check->blame && *check->blame && !is_first_time(seen, check->blame);
+    const char *cut = repeats ? strstr(check->message, check->blame) : NULL;
+    if (cut) {
+        terminal_print(TONE_PLAIN, "%.*s%s", (int)(cut - check->message), check->message,
+                       cut + strlen(check->blame));
+    } else {
+        terminal_print(TONE_PLAIN, "%s", check->message);
+    }
     end_with_place(check->file, check->line);
     text line = {0};
-    for (size_t i = 0; check->state != CHECK_PASS && i < CHECK_DETAILS; i++) {
+    for (size_t i = 0; check->state != CHECK_PASS && !repeats && i < CHECK_DETAILS; i++) {
         text_clear(&line);
         const char *label = gate_append_detail(check, i, &line);
         print_detail(seen, label, text_string(&line));
@@ -64,7 +71,7 @@ static void print_result(const gate_check *first, const gate_check *end, bool ve
     for (const gate_check *check = first; check < end; check++) {
         if (is_shown(check, verbose) && (++count <= most || verbose)) {
             terminal_print(TONE_PLAIN, "%s", check > first ? "  " : "");
-            print_check(check, &seen);
+            print_check(check, &seen, verbose);
         }
     }
     if (count > most && !verbose) {

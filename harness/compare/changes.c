@@ -130,7 +130,7 @@ static bool add_metric(comparison *job, const char *name) {
     }
     metric_change metric = {name, result_find_metric(change->before, name),
                             result_find_metric(change->after, name), .kind = CHANGE_OTHER};
-    bool exact = known && known->exact;
+    bool exact = metric_change_is_count(&metric);
     if (!metric.before || !metric.after) {
         /* A run that was stored without shapes comes from before some metrics existed. */
         bool older =
@@ -159,8 +159,7 @@ static bool add_metric(comparison *job, const char *name) {
 }
 
 bool metric_change_is_count(const metric_change *change) {
-    const metric_info *known = metric_find(change->name);
-    return known && known->exact;
+    return metric_as_count(change->after ? change->after : change->before) != NULL;
 }
 
 double metric_change_size(const metric_change *change) {

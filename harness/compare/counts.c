@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "compare/growth.h"
 #include "compare/shapes.h"
 
 /* Keeps the worst move; without one, the best; without one, the first figures. */
@@ -28,13 +29,26 @@ static figure_basis basis_of_highest(const result_digest *digest, metric_id metr
 
 static void offer_shapes(digest_shapes before, digest_shapes after, figure_basis basis,
                          count_changes *changes) {
+    /* A peak, and a size that grows, tell no shapes apart. */
+    metric_values telling = metric_values_all(0);
+    for (metric_id m = 0; m < METRIC_COUNT; m++) {
+        double from = NAN;
+        double to = NAN;
+        if (!is_summed(m) || growth_compare(before, after, m, &from, &to)) {
+            telling.of[m] = NAN;
+            offer(&changes->of[m], from, to, basis);
+        }
+    }
+    digest_shape copies[2][MOST_SHAPES];
+    before.items = memcpy(copies[0], before.items, before.count * sizeof *before.items);
+    after.items = memcpy(copies[1], after.items, after.count * sizeof *after.items);
+    shapes_restrict(&before, &telling);
+    shapes_restrict(&after, &telling);
     shape_pair pairs[MOST_SHAPES];
     size_t count = shapes_pair(before, after, pairs);
     for (size_t i = 0; i < count; i++) {
         for (metric_id m = 0; m < METRIC_COUNT; m++) {
-            if (is_summed(m)) {
-                offer(&changes->of[m], pairs[i].before->counts.of[m], pairs[i].after.of[m], basis);
-            }
+            offer(&changes->of[m], pairs[i].before->counts.of[m], pairs[i].after.of[m], basis);
         }
     }
 }
@@ -137,6 +151,22 @@ static void compare_spread(const result_digest *before, const result_digest *aft
     offer(change, lowest, after->lowest.of[metric], BASIS_LOWEST);
 }
 
+static void compare_peak(const result_digest *before, const result_digest *after, metric_id metric,
+                         count_change *change) {
+    double from = digest_highest(before, metric);
+    double to = digest_highest(after, metric);
+    figure_basis basis = after->instances == 1 ? BASIS_ONLY : BASIS_HIGHEST;
+    if (to > from && after->peaks_in_steps && before->steps > 0 && after->steps > before->steps) {
+        /* The steps answer for it, each in its place. */
+        to = from;
+    } else if (to > from && after->shapes.count > 0 &&
+               growth_compare(before->shapes, after->shapes, metric, &from, &to)) {
+        basis = BASIS_SHAPE;
+    }
+    *change = (count_change){NAN, NAN};
+    offer(change, from, to, basis);
+}
+
 void digests_compare(const result_digest *before, const result_digest *after,
                      count_changes *changes) {
     for (metric_id m = 0; m < METRIC_COUNT; m++) {
@@ -152,9 +182,7 @@ void digests_compare(const result_digest *before, const result_digest *after,
     for (metric_id m = 0; m < METRIC_COUNT; m++) {
         count_change *change = &changes->of[m];
         if (!is_summed(m)) {
-            *change = (count_change){NAN, NAN};
-            offer(change, digest_highest(before, m), digest_highest(after, m),
-                  after->instances == 1 ? BASIS_ONLY : BASIS_HIGHEST);
+            compare_peak(before, after, m, change);
         } else if (shaped || grows) {
             continue;
         } else if (stepped && (before->steps != after->steps || isnan(before->highest.of[m]))) {

@@ -28,6 +28,14 @@ double digest_highest(const result_digest *digest, metric_id metric) {
     return highest;
 }
 
+double shapes_instances(digest_shapes all) {
+    double instances = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        instances += (double)all.items[i].instances;
+    }
+    return instances;
+}
+
 static double value_of(const run_result *result, metric_id metric) {
     const result_metric *found = result_find_metric(result, metric_table[metric].name);
     return found ? found->value : NAN;
@@ -72,8 +80,8 @@ bool result_lists_kernels(const run_result *result) {
 static void read_spread(const run_result *result, result_digest *digest) {
     for (size_t i = 0; i < result->metrics.count; i++) {
         const result_metric *metric = &result->metrics.items[i];
-        const metric_info *info = metric_find(metric->name);
-        if (info && info->exact) {
+        const metric_info *info = metric_as_count(metric);
+        if (info) {
             metric_id m = metric_id_of(info);
             digest->lowest.of[m] = metric->per_instance ? metric->min : metric->value;
             digest->median.of[m] = metric->per_instance ? metric->median : metric->value;
@@ -82,12 +90,13 @@ static void read_spread(const run_result *result, result_digest *digest) {
     }
 }
 
-/* What was measured and is not summed is the result's own highest. */
+/* What was measured and is not summed is the result's own highest, unless `counts` says. */
 static metric_values fill_out(const result_digest *digest, const work_counts *counts) {
     metric_values values = digest->highest;
     for (metric_id m = 0; m < METRIC_COUNT; m++) {
-        if (!isnan(values.of[m]) && metric_table[m].combining == COMBINE_SUM) {
-            values.of[m] = work_counts_get(counts, m);
+        double count = work_counts_get(counts, m);
+        if (!isnan(values.of[m]) && (metric_table[m].combining == COMBINE_SUM || count > 0)) {
+            values.of[m] = count;
         }
     }
     return values;
@@ -122,7 +131,6 @@ static void read_whole(const run_result *whole, const run_result *steps, pool *m
     }
     if (steps) {
         digest->step = steps->range;
-        digest->steps = steps->instances;
         only.counts = fill_out(digest, &steps->around.before);
         add_counts(&only.counts, &steps->around.after, 1);
         digest->between = read_shapes(digest, &steps->around.between, memory);
@@ -264,6 +272,11 @@ bool digest_make(digest_source *source, const run_result *result, const char *st
         read_whole(result, steps, memory, digest);
         read_origins_outside(result, steps, memory, digest);
     }
+    if (steps && (!result->range || digest->spans_steps)) {
+        digest->steps = steps->instances;
+        digest->peaks_in_steps =
+            value_of(result, METRIC_PEAK_MEMORY) == value_of(steps, METRIC_PEAK_MEMORY);
+    }
     digest->lists_origins = knows_origins(result) && !digest->spans_steps;
     /* Nothing says which of a whole's kernels were queued before the trace began. */
     digest->lists_kernels = (result->kernels.count > 0 || result_lists_kernels(result)) &&
@@ -289,7 +302,7 @@ static bool same_values(const metric_values *a, const metric_values *b) {
     return same;
 }
 
-static void restrict_shapes(digest_shapes *shapes, const metric_values *like) {
+void shapes_restrict(digest_shapes *shapes, const metric_values *like) {
     size_t kept = 0;
     for (size_t i = 0; i < shapes->count; i++) {
         digest_shape shape = shapes->items[i];
@@ -313,6 +326,6 @@ void digest_restrict(result_digest *digest, const metric_values *like) {
     forget(&digest->median, like);
     forget(&digest->highest, like);
     forget(&digest->outside, like);
-    restrict_shapes(&digest->shapes, like);
-    restrict_shapes(&digest->between, like);
+    shapes_restrict(&digest->shapes, like);
+    shapes_restrict(&digest->between, like);
 }

@@ -35,11 +35,12 @@ typedef struct {
     /* Placed work only. None where the source kept no more than the three above. In a whole with
      * steps there is one: the work before the first step and after the last. */
     digest_shapes shapes;
-    const char *step; /* optional, in a whole: the range that repeats */
-    int64_t steps;
+    const char *step;      /* optional, in a whole: the range that repeats */
+    int64_t steps;         /* how many lie within it */
     digest_shapes between; /* one step and the next */
     metric_values outside; /* the total of all that is in no step */
     bool spans_steps;      /* a range around several steps, which grows with the trace */
+    bool peaks_in_steps;   /* its peak memory is that of the steps within it */
     bool lists_kernels, lists_origins;
     digest_kernel *kernels; /* by name. With steps, these and the origins are what lies outside */
     size_t kernel_count;
@@ -69,9 +70,12 @@ bool digest_make(digest_source *source, const run_result *result, const char *st
                  result_digest *digest);
 /* Forgets the counts that are NaN in `like`, and joins the shapes that are then the same. */
 void digest_restrict(result_digest *digest, const metric_values *like);
+/* The same for one list of shapes. */
+void shapes_restrict(digest_shapes *shapes, const metric_values *like);
 /* One that knows nothing. */
 result_digest digest_empty(void);
 metric_values metric_values_all(double value);
+double shapes_instances(digest_shapes all);
 /* For qsort. */
 int digest_kernel_order(const void *a, const void *b);
 /* The highest of a count over the shapes, or else over the instances. */

@@ -20,11 +20,6 @@ typedef struct {
     bool taken[MOST_SHAPES];  /* by earlier shape */
 } shape_matching;
 
-static bool is_size(metric_id metric) {
-    return metric_table[metric].unit == UNIT_BYTES || metric == METRIC_FLOPS ||
-           metric == METRIC_FP32_FLOPS;
-}
-
 static bool tells_apart(const digest_shape *a, const digest_shape *b, metric_id metric) {
     return metric_table[metric].combining == COMBINE_SUM &&
            islessgreater(a->counts.of[metric], b->counts.of[metric]);
@@ -36,7 +31,7 @@ static double distance(const digest_shape *a, const digest_shape *b) {
     for (metric_id m = 0; m < METRIC_COUNT; m++) {
         if (tells_apart(a, b, m)) {
             double apart = fabs(a->counts.of[m] - b->counts.of[m]);
-            sum += is_size(m) ? apart / fmax(a->counts.of[m], b->counts.of[m]) : apart;
+            sum += metric_is_size(m) ? apart / fmax(a->counts.of[m], b->counts.of[m]) : apart;
         }
     }
     return sum;
@@ -65,7 +60,7 @@ static bool covers(const digest_shape *before, const digest_shape *after) {
         double from = before->counts.of[m];
         double to = after->counts.of[m];
         if (tells_apart(before, after, m) &&
-            !((is_size(m) || before->merged) && to < from && to >= from / 2)) {
+            !((metric_is_size(m) || before->merged) && to < from && to >= from / 2)) {
             return false;
         }
     }
@@ -74,14 +69,6 @@ static bool covers(const digest_shape *before, const digest_shape *after) {
 
 static bool is_warm_up(digest_shapes all, const digest_shape *shape) {
     return all.count > 1 && shape->instances == 1 && shape->first == 0;
-}
-
-static double instances_of(digest_shapes all) {
-    double instances = 0;
-    for (size_t i = 0; i < all.count; i++) {
-        instances += (double)all.items[i].instances;
-    }
-    return instances;
 }
 
 static void join(shape_matching *match, size_t later, int earlier) {
@@ -147,7 +134,7 @@ static bool pair_as_all_lighter(shape_matching *match) {
     for (size_t i = 0; i < match->after.count; i++) {
         digest_shape restored = match->after.items[i];
         for (metric_id m = 0; m < METRIC_COUNT; m++) {
-            double loss = is_size(m) ? 0 : fmax(then->of[m] - now->of[m], 0);
+            double loss = metric_is_size(m) ? 0 : fmax(then->of[m] - now->of[m], 0);
             restored.counts.of[m] += loss;
             lost |= loss > 0;
         }
@@ -195,15 +182,15 @@ static double share_gained(const shape_matching *match, int earlier) {
     for (size_t i = 0; i < match->after.count; i++) {
         now += match->partner[i] == earlier ? (double)match->after.items[i].instances : 0;
     }
-    return now / instances_of(match->after) -
-           (double)match->before.items[earlier].instances / instances_of(match->before);
+    return now / shapes_instances(match->after) -
+           (double)match->before.items[earlier].instances / shapes_instances(match->before);
 }
 
 /* NULL when its absence is only another mix: it was rare, or the trace ends before it came. */
 static const digest_shape *successor(const shape_matching *match, const digest_shape *gone) {
     const digest_shape *best = NULL;
-    double share = (double)gone->instances / instances_of(match->before);
-    bool reached = share >= USUAL_SHARE && instances_of(match->after) > (double)gone->first;
+    double share = (double)gone->instances / shapes_instances(match->before);
+    bool reached = share >= USUAL_SHARE && shapes_instances(match->after) > (double)gone->first;
     for (size_t i = 0; reached && i < match->after.count; i++) {
         const digest_shape *shape = &match->after.items[i];
         if (match->partner[i] == NONE || shape->instances == 1) {

@@ -72,8 +72,9 @@ static bool has_counts(const gate_judgement *judge, size_t index) {
     const run_result *result = &judge->run->results.items[index];
     bool found = false;
     for (metric_id m = 0; !found && m < METRIC_COUNT; m++) {
-        found = digest_gates(&judge->view.source, result->subject, m) &&
-                result_find_metric(result, metric_table[m].name);
+        const result_metric *metric = result_find_metric(result, metric_table[m].name);
+        found = metric && metric_as_count(metric) &&
+                digest_gates(&judge->view.source, result->subject, m);
     }
     return found && result->state == RESULT_OK &&
            run_view_needs_rule(&judge->view, index, judge_step(judge, index, REFERENCE_ACCEPTED));

@@ -65,6 +65,7 @@ typedef struct {
     const char *message; /* one line: what was found, by how much, and its main origin */
 
     /* The evidence for a breach. */
+    const char *blame; /* optional: the part of `message` that names the main origins */
     gate_changes origins, kernels, ranges;
     size_t enclosed;       /* how deep the breached ranges within it go; the innermost come first */
     const char *innermost; /* optional: the title of the innermost of those */

@@ -189,7 +189,7 @@ static bool needs_reference(const gate_judgement *judge, size_t result) {
     return !subject->accepted && !subject->has_change_rule;
 }
 
-bool judge_by_reference_run(gate_judgement *judge) {
+void judge_by_reference_run(gate_judgement *judge) {
     const run_record *run = judge->run;
     const run_record *against = judge->request->against;
     bool any = false;
@@ -216,5 +216,4 @@ bool judge_by_reference_run(gate_judgement *judge) {
             judge_add_absent(judge, NULL, gone);
         }
     }
-    return any;
 }

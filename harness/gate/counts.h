@@ -6,8 +6,7 @@
 
 /* Judges every limit of an accepted rule. */
 status judge_accepted(gate_judgement *judge, const gate_rule *rule, size_t result);
-/* Judges the subjects that no rule compares with anything by the --against run's counts. Gives
- * whether there was one. */
-bool judge_by_reference_run(gate_judgement *judge);
+/* Judges the subjects that no rule compares with anything by the --against run's counts. */
+void judge_by_reference_run(gate_judgement *judge);
 
 #endif

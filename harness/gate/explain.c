@@ -205,7 +205,7 @@ void judge_explain(gate_judgement *judge, gate_check *check) {
                      check);
 }
 
-const char *judge_blame(gate_judgement *judge, const gate_check *check) {
+const char *judge_blame(gate_judgement *judge, gate_check *check) {
     text names = {0};
     size_t count = 0;
     /* Of several that may always have been there, none is to blame, unless none was allowed. */
@@ -217,5 +217,5 @@ const char *judge_blame(gate_judgement *judge, const gate_check *check) {
         }
     }
     text_append(&names, count > MOST_BLAMED ? ", among others" : "");
-    return judge_take_text(judge, &names);
+    return check->blame = judge_take_text(judge, &names);
 }

@@ -13,17 +13,6 @@ const result_metric *figure_find_metric(const run_result *result, const char *na
     return found;
 }
 
-bool metric_is_timing(const char *name) {
-    const metric_info *known = metric_find(name);
-    if (known) {
-        return known->unit == UNIT_NS || known->unit == UNIT_SHARE;
-    }
-    const char *unit = strrchr(name, '_');
-    return strcasestr(name, "latency") ||
-           (unit &&
-            (word_equal(unit, "_ns") || word_equal(unit, "_us") || word_equal(unit, "_ms")));
-}
-
 static bool is_summed(const char *name) {
     const metric_info *info = metric_find(name);
     return info && info->combining == COMBINE_SUM;
@@ -156,7 +145,7 @@ static result_figure pick(const run_result *result, const result_metric *metric,
                           const figure_query *query) {
     bool several = result->instances > 1;
     /* A suite's time is the median of its samples: its slowest sample is only noise. */
-    bool sampled = result->samples.count > 0 && !several && metric_is_timing(metric->name);
+    bool sampled = result->samples.count > 0 && !several && metric_is_time(metric->name);
     if (query->per == PER_TOTAL || sampled) {
         return known(metric->value, several && is_summed(metric->name) ? BASIS_TOTAL : BASIS_ONLY);
     }

@@ -32,7 +32,5 @@ bool kernel_matches(const char *pattern, const char *name);
 
 /* Like result_find_metric(), but a name's letter case may differ. */
 const result_metric *figure_find_metric(const run_result *result, const char *name);
-/* Whether it is a time or comes from one. Another tool's figure says so by its unit. */
-bool metric_is_timing(const char *name);
 
 #endif

@@ -118,14 +118,27 @@ static status prepare(gate_judgement *judge) {
     return run_check_steps(run, judge->request->steps, judge->why);
 }
 
+/* Whoever names a run expects to be held to it, or to accepted counts in its place. */
 static void judge_against(gate_judgement *judge) {
-    bool used = judge->request->rule_files.count == 0 && judge_by_reference_run(judge);
+    size_t checks = judge->outcome->checks.count;
+    bool compared = false;
+    bool accepted = false;
     for (size_t i = 0; i < judge->view.subjects.count; i++) {
-        used |= judge->subjects[i].has_change_rule;
+        compared |= judge->subjects[i].has_change_rule;
+        accepted |= judge->subjects[i].accepted;
     }
-    if (!used) {
-        judge_add_note(judge, "nothing was judged against the --against run: that takes a rule "
-                              "with max_increase or max_decrease");
+    if (!compared || judge->request->rule_files.count == 0) {
+        judge_by_reference_run(judge);
+    }
+    if (compared || judge->outcome->checks.count > checks || judge->request->against_only) {
+        return;
+    }
+    const char *unused = "nothing was judged against the --against run: that takes a rule with "
+                         "max_increase or max_decrease";
+    if (accepted) {
+        judge_add_note(judge, unused);
+    } else {
+        judge_add_fault(judge, NO_RESULT, unused);
     }
 }
 

@@ -154,12 +154,24 @@ static void try_paired_ratio(limit_trial *trial, const paired_comparison *paired
     check->ambiguous = inconclusive;
 }
 
-/* One time from each side shows no regression, whatever their ratio. */
-static void soften_timing(limit_trial *trial, const char *advice) {
-    if (trial->check.state == CHECK_FAIL && metric_is_timing(trial->limit->metric)) {
-        trial->check.state = CHECK_WARN;
-        trial->check.ambiguous = true;
-        trial->check.message = judge_format(trial->judge, "%s; %s", trial->check.message, advice);
+/* One noisy figure from each side proves no regression. Only a time is excused for that: another
+ * tool's figure may be a rate or an accuracy, whose noise the rule's own limit has to allow for. */
+static void allow_for_noise(limit_trial *trial, const char *for_a_time) {
+    gate_check *check = &trial->check;
+    const result_metric *metric = figure_find_metric(trial->result, trial->limit->metric);
+    bool foreign =
+        run_view_subject(&trial->judge->view, check->result)->subject.kind == SUBJECT_BENCHMARK;
+    if (check->state != CHECK_FAIL || metric_as_count(metric)) {
+        return;
+    }
+    if (metric_is_time(metric->name)) {
+        check->state = CHECK_WARN;
+        check->ambiguous = true;
+        check->message = judge_format(trial->judge, "%s; %s", check->message, for_a_time);
+    } else if (foreign) {
+        check->message = judge_format(
+            trial->judge, "%s; if that is noise, widen the limit, or use level: warn and --history",
+            check->message);
     }
 }
 
@@ -203,7 +215,7 @@ static status try_ratio(limit_trial *trial) {
                                : "",
         standing(trial), check->limit);
     add_doubt(trial);
-    soften_timing(trial, "without paired samples that is inconclusive");
+    allow_for_noise(trial, "without paired samples that is inconclusive");
     return STATUS_OK;
 }
 
@@ -228,7 +240,7 @@ static void hold_change(limit_trial *trial, double before) {
         shown(trial, trial->figure.value), basis(trial), shown(trial, before),
         judge->request->against->id, amount, share, standing(trial), most);
     add_doubt(trial);
-    soften_timing(trial, "one run against another is too noisy to fail on: see --history and ab");
+    allow_for_noise(trial, "one run against another is too noisy to fail on: see --history and ab");
 }
 
 /* Why the two figures do not compare, or NULL. */
@@ -236,15 +248,15 @@ static const char *change_obstacle(limit_trial *trial, const run_result *other) 
     gate_judgement *judge = trial->judge;
     const run_record *against = judge->request->against;
     const rule_limit *limit = trial->limit;
-    if (metric_is_timing(limit->metric) && against->traced != judge->run->traced) {
+    const result_metric *metric = figure_find_metric(trial->result, limit->metric);
+    if (metric_is_time(limit->metric) && against->traced != judge->run->traced) {
         return "a traced time is never compared with an untraced one";
     }
-    if (limit->kind->upper && figure_find_metric(trial->result, limit->metric)->higher_is_better &&
+    if (limit->kind->upper && metric->higher_is_better &&
         !rule_find_limit(trial->rule, &limit_kinds[LIMIT_MAX_DECREASE], limit->metric)) {
         return "higher is better, so a loss would pass; use max_decrease";
     }
-    if (!limit->kind->upper && metric_is_timing(limit->metric) &&
-        !figure_find_metric(trial->result, limit->metric)->higher_is_better &&
+    if (!limit->kind->upper && metric_is_time(limit->metric) && !metric->higher_is_better &&
         !rule_find_limit(trial->rule, &limit_kinds[LIMIT_MAX_INCREASE], limit->metric)) {
         return "lower is better, so a slowdown would pass; use max_increase";
     }
@@ -325,7 +337,7 @@ status judge_limit(gate_judgement *judge, const gate_rule *rule, const rule_limi
     TRY(figure_read(judge->run, trial.result, &trial.query, &trial.figure, judge->why));
     check->basis = trial.figure.basis;
     if (isnan(trial.figure.value) && rule->by_default && trial.result->variant &&
-        judge->view.untimed && metric_is_timing(limit->metric)) {
+        judge->view.untimed && metric_is_time(limit->metric)) {
         lacks_figure(&trial, true, judge->view.untimed);
     } else if (isnan(trial.figure.value)) {
         cannot_judge(&trial, trial.figure.doubt ? trial.figure.doubt : "it is not a number");

@@ -96,7 +96,7 @@ series_point confirmation_point(const confirmation *evidence, const run_result *
     bool timed_alike = run->traced == evidence->tonight->run->traced &&
                        series_steps_within(&evidence->lookup, again) ==
                            series_steps_within(evidence->tonight, result);
-    return series_is_exact(figure) || timed_alike
+    return metric_as_count(figure) != NULL || timed_alike
                ? series_point_of(&evidence->lookup, again, figure)
                : none;
 }

@@ -139,7 +139,7 @@ static status find_figures(night_trial *trial, const run_result *result, failure
             .state = NIGHT_TOO_YOUNG,
             .result = result,
             .metric = metric->name,
-            .exact = series_is_exact(metric),
+            .exact = metric_as_count(metric) != NULL,
             .value = series_value(&trial->lookup, result, metric),
             .limit.higher_is_better = metric->higher_is_better,
             .second_value = NAN,

@@ -9,11 +9,6 @@ double metric_typical(const result_metric *metric) {
     return metric->per_instance ? metric->median : metric->value;
 }
 
-bool series_is_exact(const result_metric *metric) {
-    const metric_info *known = metric_find(metric->name);
-    return known && known->exact && known->higher_is_better == metric->higher_is_better;
-}
-
 double series_value(const run_lookup *lookup, const run_result *result,
                     const result_metric *metric) {
     return series_point_of(lookup, result, metric).value;
@@ -21,7 +16,7 @@ double series_value(const run_lookup *lookup, const run_result *result,
 
 series_point series_point_of(const run_lookup *lookup, const run_result *result,
                              const result_metric *metric) {
-    bool exact = series_is_exact(metric);
+    bool exact = metric_as_count(metric) != NULL;
     double value =
         exact ? result_steady_count(lookup, result, metric_id_of(metric_find(metric->name)))
               : metric_typical(metric);

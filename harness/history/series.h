@@ -72,8 +72,6 @@ double series_point_figure(const series_point *point, figure_basis basis);
 /* The `value` of that point. */
 double series_value(const run_lookup *lookup, const run_result *result,
                     const result_metric *metric);
-/* Another tool's rate, such as its FLOPs a second, is not exact for sharing a count's name. */
-bool series_is_exact(const result_metric *metric);
 /* How many steps it holds; 0 for a step, and for a result that does not grow with the trace. */
 int64_t series_steps_within(const run_lookup *lookup, const run_result *result);
 /* A metric's median instance where that is known, else its value. */

@@ -150,7 +150,7 @@ static void read_result(series_loader *loader, const subject_line *line, const r
         const metric_info *known = metric_find(metric->name);
         night_value value = {0, series_point_of(lookup, result, metric), result->instances};
         wanted.metric = metric->name;
-        wanted.exact = known && series_is_exact(metric);
+        wanted.exact = known && metric_as_count(metric) != NULL;
         wanted.higher_is_better = metric->higher_is_better;
         wanted.traced = traced && !wanted.exact;
         wanted.outside_steps = wanted.exact && steps > 0 && known->combining == COMBINE_SUM;

@@ -1,6 +1,8 @@
 #include "result/metric.h"
 
 #include <stdio.h>
+#include <string.h>
+#include <strings.h>
 
 #include "base/text.h"
 
@@ -158,10 +160,10 @@ metric_set metrics_in_unit(metric_unit unit) {
     return set;
 }
 
-metric_set metrics_combined_by(metric_combining combining) {
-    metric_set set = 0;
-    for (metric_id id = 0; id < METRIC_COUNT; id++) {
-        set |= metric_table[id].combining == combining ? METRIC_BIT(id) : 0;
-    }
-    return set;
+bool metric_is_time(const char *name) {
+    const metric_info *known = metric_find(name);
+    const char *unit = strrchr(name, '_');
+    return known ? known->unit == UNIT_NS || known->unit == UNIT_SHARE
+                 : unit && (strcasecmp(unit, "_ns") == 0 || strcasecmp(unit, "_us") == 0 ||
+                            strcasecmp(unit, "_ms") == 0);
 }

@@ -100,7 +100,14 @@ const metric_info *metric_find(const char *name);
 short_text metric_format(const char *name, double value);
 metric_set metrics_exact(void);
 metric_set metrics_in_unit(metric_unit unit);
-metric_set metrics_combined_by(metric_combining combining);
+/* By the table's unit. Another tool states a time's unit at the end of its name, as _ms. */
+bool metric_is_time(const char *name);
+
+/* Sizes drift from one instance to the next, as when a cache grows. Numbers of calls do not. */
+static inline bool metric_is_size(metric_id metric) {
+    return metric_table[metric].unit == UNIT_BYTES || metric == METRIC_FLOPS ||
+           metric == METRIC_FP32_FLOPS;
+}
 
 static inline metric_id metric_id_of(const metric_info *metric) {
     return (metric_id)(metric - metric_table);

@@ -194,6 +194,12 @@ const result_metric *result_find_metric(const run_result *result, const char *na
     return NULL;
 }
 
+const metric_info *metric_as_count(const result_metric *metric) {
+    const metric_info *known = metric_find(metric->name);
+    return known && known->exact && known->higher_is_better == metric->higher_is_better ? known
+                                                                                        : NULL;
+}
+
 static bool param_varies(const run_record *run, const run_result *result, const key_value *param) {
     for (size_t i = 0; i < run->results.count; i++) {
         const run_result *other = &run->results.items[i];

@@ -200,6 +200,10 @@ const char *key_values_find(const key_values *pairs, const char *key);
 const run_subject *run_find_subject(const run_record *run, const char *name);
 const result_metric *result_find_metric(const run_result *result, const char *name);
 
+/* The table's entry if this is an exact count; NULL for a noisy figure. All that other tools
+ * measure beyond the table is noisy, and so is a rate of theirs that has the name of a count. */
+const metric_info *metric_as_count(const result_metric *metric);
+
 bool key_values_equal(const key_values *a, const key_values *b);
 /* Appends the name, and what tells it from others of that name: "a/b [images=5]", "c [rank 1]". */
 void result_append_title(const run_record *run, const run_result *result, text *title);

@@ -55,12 +55,6 @@ bool shapes_list(const name_table *book, const histogram *counts, uint32_t serie
     return true;
 }
 
-/* Sizes drift from one instance to the next, as when a cache grows. Numbers of calls do not. */
-static bool is_size(metric_id metric) {
-    return metric_table[metric].unit == UNIT_BYTES || metric == METRIC_FLOPS ||
-           metric == METRIC_FP32_FLOPS;
-}
-
 typedef struct {
     double distance;
     int call_order, size_order; /* by the first of each that differs */
@@ -76,10 +70,10 @@ static shape_difference difference(const work_counts *a, const work_counts *b) {
         metric_id metric = in_a < in_b ? in_a : in_b;
         double left = in_a == metric ? a->items[i++].value : 0;
         double right = in_b == metric ? b->items[j++].value : 0;
-        int *order = is_size(metric) ? &found.size_order : &found.call_order;
+        int *order = metric_is_size(metric) ? &found.size_order : &found.call_order;
         *order = *order ? *order : number_order(left, right);
         found.distance +=
-            fabs(left - right) / fmax(left, right) * (is_size(metric) ? size_weight : 1);
+            fabs(left - right) / fmax(left, right) * (metric_is_size(metric) ? size_weight : 1);
     }
     return found;
 }

@@ -82,3 +82,21 @@ def test_another_mix_is_no_change(kgate):
     load(kgate, [prefill, decode, decode, decode, prefill])
     load(kgate, [decode, prefill, prefill, prefill])
     assert {change["kind"] for change in kgate.json("compare", 1, 2)["changes"]} <= {"unjudged"}
+
+
+def test_an_origin_is_named_once_for_a_result(kgate):
+    for extra in ([], [at(8, "aten::nonzero", "scan", copy(), wait)]):
+        load(kgate, [step(at(3, "aten::mm", "gemm"), extra)] * 2)
+    brief, verbose = (
+        kgate("gate", "--against", 1, *words, status=1).stdout for words in ([], ["--verbose"])
+    )
+    assert brief.count("from aten::nonzero at model.py:8") == 1
+    assert "1 more host sync (host_syncs 0 -> 1" in brief
+    assert verbose.count("from aten::nonzero at model.py:8") > 3
+
+
+def test_a_gain_is_explained_by_a_count_that_is_gated(kgate):
+    for extra in ([at(8, "aten::nonzero", copy())], []):
+        load(kgate, [step(at(3, "aten::mm", "gemm"), extra)] * 2)
+    shown = kgate("compare", 1, 2).stdout
+    assert "model.py:8: d2h_copies" in shown and ": operators" not in shown

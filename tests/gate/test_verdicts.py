@@ -239,6 +239,48 @@ def test_one_workload_does_not_pass_for_another(kgate):
     assert "in serve" in only(judge(kgate, status=3), "unknown")["message"]
 
 
+def test_another_tools_rate_is_no_count_whatever_its_name(kgate):
+    for rate in (40, 90):
+        content = f'{{"gemm": {{"flops": {{"value": {rate}}}, "kernels": {{"value": 2}}}}}}'
+        kgate("import", "--name", "bench", kgate.write("r.json", content))
+    (change,) = kgate.json("compare", 1, 2)["changes"]
+    assert change["kind"] == "unjudged"
+    kgate("accept", 1)
+    assert [check["metric"] for check in judge(kgate, status=0)["checks"]] == ["kernels"]
+    rule = "- {match: bench/*, max_decrease: {flops: 5%}}"
+    assert (
+        "if that is noise"
+        in only(judge(kgate, 1, "--against", 2, rules=rule, status=1), "fail")["message"]
+    )
+
+
+@pytest.mark.parametrize(("measure", "state"), [("itl_ms", "warn"), ("latency_misses", "fail")])
+def test_only_a_unit_makes_another_tools_figure_a_time(kgate, measure, state):
+    for value in (10, 20):
+        content = f'{{"chat": {{"{measure}": {{"value": {value}}}}}}}'
+        kgate("import", "--name", "serve", kgate.write("r.json", content))
+    rule = f"- {{match: serve/*, max_increase: {{{measure}: 5%}}}}"
+    only(judge(kgate, "--against", 1, rules=rule, status=int(state == "fail")), state)
+
+
+def test_a_reference_run_is_used_whatever_the_rules(kgate):
+    for work in (LIGHT, LIGHT, HEAVY):
+        load(kgate, [work] * 2)
+    rule = "- {match: train, max: {d2h_copies: 0}}"
+    judge(kgate, 2, "--against", 1, rules=rule, status=0)
+    judge(kgate, 3, "--against", 1, rules=rule, status=1)
+    judge(kgate, 3, rules=rule, status=0)
+
+
+def test_a_reference_run_that_nothing_can_use_is_no_pass(kgate):
+    for speed in (90, 40):
+        content = f'{{"chat": {{"throughput": {{"value": {speed}}}}}}}'
+        kgate("import", "--name", "serve", kgate.write("r.json", content))
+    rule = "- {match: serve/*, min: {throughput: 10}}"
+    outcome = judge(kgate, "--against", 1, rules=rule, status=3)
+    assert "nothing was judged against" in only(outcome, "unknown")["message"]
+
+
 def test_a_gain_in_throughput_is_no_limit_on_its_loss(kgate):
     for speed in (90, 40):
         content = f'{{"chat": {{"throughput": {{"value": {speed}}}}}}}'

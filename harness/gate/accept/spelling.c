@@ -149,12 +149,12 @@ static void flow_add_count(flow_map *map, const char *name, double count) {
     flow_add(map);
 }
 
-/* Those that are known and differ from `unsaid`. */
+/* Those that are known and differ from `unsaid`. A peak is left to `max` unless that is below 0. */
 static void flow_add_values(flow_map *map, const metric_values *values,
                             const metric_values *unsaid) {
     for (metric_id m = 0; m < METRIC_COUNT; m++) {
         if (islessgreater(values->of[m], unsaid->of[m]) &&
-            metric_table[m].combining == COMBINE_SUM) {
+            (metric_table[m].combining == COMBINE_SUM || unsaid->of[m] < 0)) {
             flow_add_count(map, metric_table[m].name, values->of[m]);
         }
     }
