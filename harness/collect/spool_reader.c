@@ -245,11 +245,15 @@ static void take_fact(spool_reader *reader, const spool_record *record) {
 }
 
 static bool is_sound(const spool_reader *reader, const spool_record *record) {
+    /* A library call's `bytes` are its FLOPs, which are summed as reals. */
+    bool is_arithmetic = record->type == SPOOL_EVENT && record->kind == EVENT_KERNEL &&
+                         record->flags & EVENT_VENDOR_CALL;
     bool has_detail = record->bytes > 0 && (uint64_t)record->bytes <= reader->names.count;
     return (record->type != SPOOL_DETAILED_EVENT || has_detail) &&
            record->name <= reader->names.count && record->bytes >= 0 &&
-           record->bytes <= MOST_BYTES && record->start_ns >= 0 && record->start_ns <= LATEST_NS &&
-           record->end_ns >= 0 && (record->end_ns <= LATEST_NS || record->type == SPOOL_LOSS);
+           (record->bytes <= MOST_BYTES || is_arithmetic) && record->start_ns >= 0 &&
+           record->start_ns <= LATEST_NS && record->end_ns >= 0 &&
+           (record->end_ns <= LATEST_NS || record->type == SPOOL_LOSS);
 }
 
 static status read_record(spool_reader *reader, spool_record *record, failure *why) {

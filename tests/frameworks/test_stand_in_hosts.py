@@ -54,6 +54,8 @@ def test_pytorch_with_each_allocator(kgate, release, allocator):
         1,
         1,
     ]
+    assert counts(run, "job/huge", "flops") == [2 << 48]
+    assert not [entry for entry in run["results"] if "cub::" in entry["name"]]
     assert counts(run, "job/across", "d2d_bytes") == [512 * 512 * 4]
     assert counts(run, "job/pinned", "h2d_copies", "pageable_copies", "host_syncs") == [1, 0, 0]
     assert counts(run, "job/workers", "h2d_copies", "pageable_copies") == [3, 0]

@@ -35,6 +35,8 @@ typedef struct {
 } domain_depth;
 
 static atomic_bool default_domain_only;
+/* CUB and Thrust mark each of their algorithms, which are no ranges of the program's. */
+static const void *_Atomic cccl_domain;
 static atomic_ullong last_range_id;
 /* The reader pairs pushes with pops. These depths serve only NVTX's return values. */
 static _Thread_local domain_depth depths[DOMAINS_AT_ONCE];
@@ -90,7 +92,7 @@ static size_t length_without_arguments(const char *name) {
 }
 
 static bool is_recorded(const void *domain) {
-    return !domain || !default_domain_only;
+    return !domain || (!default_domain_only && domain != cccl_domain);
 }
 
 static void begin(const void *domain, uint64_t key, const char *name) {
@@ -200,7 +202,11 @@ static const void *register_wide(const void *domain, const wchar_t *wide) {
 }
 
 static const void *create_domain_narrow(const char *name) {
-    return name ? spool_keep_string(name) : NULL;
+    const char *domain = name ? spool_keep_string(name) : NULL;
+    if (domain && strcmp(domain, "CCCL") == 0) {
+        cccl_domain = domain;
+    }
+    return domain;
 }
 
 static const void *create_domain_wide(const wchar_t *wide) {

@@ -58,6 +58,10 @@ static void use_every_form(void) {
     nvtxDomainRangeEnd(domain, nvtxDomainRangeStartEx(domain, &ascii));
     nvtxRangeEnd(nvtxRangeStartA(NULL));
     nvtxRangeEnd(123456);
+    /* Adds no range. */
+    nvtxDomainHandle_t of_cub = nvtxDomainCreateA("CCCL");
+    nvtxDomainRangePushEx(of_cub, &ascii);
+    nvtxDomainRangePop(of_cub);
 }
 
 /* With `inner`, the runtime call leaves a record of its driver call too. */

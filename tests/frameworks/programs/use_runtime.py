@@ -14,6 +14,10 @@ with part("sort"):
 with part("compiled at run time"):
     torch.special.i0(values)
 
+with part("huge"):
+    square = torch.empty(1 << 16, 1 << 16, dtype=torch.bfloat16, device="cuda")
+    square @ square
+
 graph = torch.cuda.CUDAGraph()
 with torch.cuda.graph(graph):
     (values @ values).relu()
