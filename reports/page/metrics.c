@@ -133,7 +133,8 @@ void write_speed_table(report_page *page, const report_subject *subject) {
     const side_array *sides = &subject->sides;
     text *to = &page->body;
     speed_columns columns = choose_columns(page->model, subject);
-    if (columns.metric_count == 0 && !any_side_has(sides, "latency_ns")) {
+    if (!any_side_has(sides, "latency_ns") &&
+        (columns.metric_count == 0 || string_equal(page->model->in.run->device_kind, "dry"))) {
         return;
     }
     html_table(to, "stacked", subject->is_suite ? "Variant" : "Run");

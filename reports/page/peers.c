@@ -68,9 +68,13 @@ void write_peer_table(report_page *page, const report_subject *subject) {
     html_table(to, "stacked named peers", "Baseline → variant|Count|>Framework|>C suite|They are");
     html_rows(to);
     for (size_t i = 0; i < subject->results.count; i++) {
-        if (!string_equal(subject->results.items[i]->variant, "baseline")) {
-            write_rows(page, subject, subject->results.items[i]);
+        const run_result *result = subject->results.items[i];
+        bool in_both = !result->range || peer_counterpart(&subject->peer, subject->peer_suite,
+                                                          page->model->in.run, result);
+        if (in_both && !string_equal(result->variant, "baseline")) {
+            write_rows(page, subject, result);
         }
     }
     html_table_end(to);
+    html(to, "<p class=\"aside\">Where they differ, the suite's README says why.</p>\n");
 }
