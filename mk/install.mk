@@ -39,7 +39,7 @@ RUN_TIME_FILES = $(shell find $(BUILD)/lib/kgate -name __pycache__ -prune -o -ty
 EXECUTABLES = $(call from_build,$(PROGRAM) $(call RUN_TIME_FILES,-executable))
 DATA = $(call from_build,$(MAN_PAGE) $(COMPLETION) $(PKG_CONFIG_FILE) $(HEADERS) \
 		$(call RUN_TIME_FILES,! -executable)) \
-	$(foreach file,$(wildcard README.md CHANGELOG.md LICENSE docs/* suites/*/README.md) \
+	$(foreach file,$(wildcard README.md CHANGELOG.md LICENSE action.yml docs/* suites/*/README.md) \
 		$(shell find examples -type f), \
 		$(file):share/doc/kgate/$(file))
 destinations = $(foreach pair,$1,$(lastword $(subst :, ,$(pair))))
