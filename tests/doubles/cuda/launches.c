@@ -167,12 +167,14 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream,
                                    KG_MAYBE_UNUSED enum cudaStreamCaptureMode mode) {
     machine_stream_id(stream, __func__);
+    cupti_feed_end(cupti_feed_begin(__func__));
     stream->capture = calloc(1, sizeof *stream->capture);
     return stream->capture ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *pGraph) {
     REQUIRE(stream->capture, "no capture was begun");
+    cupti_feed_end(cupti_feed_begin(__func__));
     *pGraph = stream->capture;
     stream->capture = NULL;
     return cudaSuccess;
