@@ -297,6 +297,11 @@ void recording_default_name(const char *const *words, text *name) {
     const char *chosen = "";
     for (const char *const *word = words; *word && !string_equal(*word, "-c"); word++) {
         int64_t number = 0;
+        /* Python's two options that take a word. */
+        if (word != words && word[1] && (string_equal(*word, "-W") || string_equal(*word, "-X"))) {
+            word++;
+            continue;
+        }
         if (word != words &&
             (**word == '-' || strchr(*word, '=') || string_to_integer(*word, &number))) {
             continue;

@@ -221,7 +221,7 @@ static void take_fact(spool_reader *reader, const spool_record *record) {
         break;
     case SPOOL_SEES:
         reader->trace->sees |= (uint32_t)record->bytes & OBSERVER_SEES;
-        reader->observed |= (record->bytes & TRACE_SEES_READS) != 0;
+        reader->observed |= (record->bytes & TRACE_SEES_HOST_OPS) != 0;
         break;
     case SPOOL_PYTORCH:
         reader->pytorch = true;

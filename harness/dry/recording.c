@@ -27,7 +27,7 @@ static activity activity_of(const recording *made) {
 static status judge(recording *made, failure *why) {
     event_trace *trace = &made->trace;
     activity seen = activity_of(made);
-    if (seen.downloads && !(trace->sees & TRACE_SEES_READS)) {
+    if (seen.downloads && !(trace->sees & TRACE_SEES_HOST_OPS)) {
         TRY(trace_warn(trace, why,
                        "no kernel ran, so what the program downloaded is zeros; only in PyTorch "
                        "can a dry run tell whether it branched on them"));

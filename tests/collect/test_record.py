@@ -61,6 +61,12 @@ def test_a_program_that_cleans_the_temporary_folder_gives_an_incomplete_run(kgat
     assert not run["complete"] and "TMPDIR" in " ".join(run["warnings"])
 
 
+def test_the_values_of_pythons_options_are_no_names(kgate):
+    kgate.write("job.py", "")
+    run = kgate.json("record", "--", sys.executable, "-W", "ignore", "-X", "utf8", "job.py")
+    assert [subject["name"] for subject in run["subjects"]] == ["job"]
+
+
 def test_a_program_that_was_to_use_a_gpu_and_used_none_is_incomplete(kgate):
     assert "--device dry" in kgate("record", "--device", "cuda", "--", "true", status=3).stderr
     assert not kgate.json("show")["complete"]

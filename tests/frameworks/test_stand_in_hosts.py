@@ -71,7 +71,7 @@ def test_compiled_code_has_the_same_counts_in_every_run(kgate):
 
 def test_a_library_with_no_stand_in_is_named_though_the_program_goes_on(kgate):
     run = record(kgate, "TORCH", "use_runtime.py", "fft", options=["--gpus", "2"], status=3)
-    assert not run["complete"] and "cufftCreate of libcufft" in " ".join(run["warnings"])
+    assert not run["complete"] and "does not model cufftCreate" in " ".join(run["warnings"])
 
 
 def test_the_interface_of_cuda_12(kgate):
@@ -87,10 +87,21 @@ def test_the_interface_of_cuda_12(kgate):
     assert "multiProcessorCount=132," in said
 
 
-def test_onnx_runtime_and_a_node_that_falls_back_to_the_cpu(kgate):
-    metrics = ("kernels", "library_calls", "d2h_copies", "h2d_copies")
-    assert counts(record(kgate, "ONNX", "infer_onnx.py"), "job", *metrics) == [3, 2, 1, 3]
-    assert counts(record(kgate, "ONNX", "infer_onnx.py", "split"), "job", *metrics) == [2, 2, 2, 4]
+@pytest.mark.parametrize(("middle", "expected"), [("plain", [3, 2, 1, 3]), ("split", [2, 2, 2, 4])])
+def test_onnx_runtime_and_a_node_that_falls_back_to_the_cpu(kgate, middle, expected):
+    run = record(kgate, "ONNX", "infer_onnx.py", middle)
+    assert counts(run, "job", "kernels", "library_calls", "unknown_reads", "h2d_copies") == expected
+    kgate("accept")
+    kgate("gate")
+
+
+@pytest.mark.parametrize("middle", ["size", "branch"])
+def test_no_gate_passes_on_an_onnx_node_that_decides_by_a_value(kgate, middle):
+    record(kgate, "ONNX", "infer_onnx.py", middle)
+    kgate("accept", status=None)
+    assert "--harmless onnxruntime:1" in kgate("gate", status=3).stdout
+    kgate("accept", "--harmless", "onnxruntime:1")
+    kgate("gate")
 
 
 @pytest.mark.parametrize("eager", ["true", "false"])

@@ -17,15 +17,16 @@ typedef struct {
 } fenced_library;
 
 static const fenced_library fenced[] = {
-    {"libcudart", "cuda", 801},  {"libcudart", "__cuda", 801}, {"libcublas", "cublas", 15},
-    {"libcudnn", "cudnn", 3000}, {"libnccl", "nccl", 5},       {"libnvidia-ml", "nvml", 3},
+    {"libcudart", "cuda", 801},     {"libcudart", "__cuda", 801},    {"libcublas", "cublas", 15},
+    {"libcudnn", "cudnn", 3000},    {"libnccl", "nccl", 5},          {"libcufft", "cufft", 16},
+    {"libcusolver", "cusolver", 9}, {"libcusparse", "cusparse", 10}, {"libnvidia-ml", "nvml", 3},
     {"libcuda.", "cu", 801},
 };
 static const fenced_library *const driver = &fenced[COUNT_OF(fenced) - 1];
 static const fenced_library *const nvml = &fenced[COUNT_OF(fenced) - 2];
 
 static atomic_int runtime_version;
-static atomic_bool seen_pytorch;
+static atomic_bool seen_pytorch, seen_onnx;
 static _Thread_local bool asking;
 
 static bool starts_with(const char *string, const char *start) {
@@ -160,6 +161,9 @@ static void visit(const loaded_object *object) {
     if (starts_with(file, "libtorch_python")) {
         seen_pytorch = true;
     }
+    if (starts_with(file, ONNX_PROVIDER_FILE)) {
+        seen_onnx = true;
+    }
     if (starts_with(file, "libcudart")) {
         ask_version(object->handle);
     }
@@ -184,6 +188,10 @@ int fence_runtime_version(void) {
 
 bool fence_has_seen_pytorch(void) {
     return seen_pytorch;
+}
+
+bool fence_has_seen_onnx(void) {
+    return seen_onnx;
 }
 
 bool fence_is_asking(void) {

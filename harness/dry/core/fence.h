@@ -18,6 +18,8 @@ void *fence_own_function(const char *name);
 int fence_runtime_version(void);
 /* Whether the process has loaded PyTorch's module for Python. */
 bool fence_has_seen_pytorch(void);
+#define ONNX_PROVIDER_FILE "libonnxruntime_providers_cuda"
+bool fence_has_seen_onnx(void);
 /* Whether this thread is in NVIDIA's runtime on the stand-in's own behalf. */
 bool fence_is_asking(void);
 

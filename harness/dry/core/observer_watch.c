@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "collect/library/spool_writer.h"
 #include "dry/core/memory.h"
+#include "dry/core/onnx_reads.h"
 #include "dry/core/process.h"
 
 /* `Watch` in python/kgate/_observer/spans.py, which reads and writes it in place. */
@@ -69,6 +70,9 @@ void watch_download(void *host, size_t bytes) {
         watch.answering = 0;
     }
     report_if_stray(true);
+    if (!on_stray) {
+        onnx_note_download(bytes);
+    }
 }
 
 bool watch_is_observed(void) {

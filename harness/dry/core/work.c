@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "collect/library/emit.h"
 #include "collect/library/spool_writer.h"
 #include "dry/core/fence.h"
 #include "dry/core/memory.h"
 #include "dry/core/observer_watch.h"
+#include "trace/trace.h"
 
 static atomic_ullong last_correlation;
 
@@ -58,9 +60,13 @@ void work_note_wait(const char *call) {
 }
 
 static void note_framework(void) {
-    static atomic_bool noted;
-    if (!noted && fence_has_seen_pytorch() && !atomic_exchange(&noted, true)) {
+    static atomic_bool noted_pytorch;
+    static atomic_bool noted_onnx;
+    if (fence_has_seen_pytorch() && !atomic_exchange(&noted_pytorch, true)) {
         spool_note(SPOOL_PYTORCH, NULL);
+    }
+    if (fence_has_seen_onnx() && !atomic_exchange(&noted_onnx, true)) {
+        kgate_sees(TRACE_SEES_READS);
     }
 }
 
