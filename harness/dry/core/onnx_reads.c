@@ -9,17 +9,22 @@
 #include "trace/event.h"
 
 /* A shape of eight dimensions. */
-enum { LARGEST_DECIDING_BYTES = 64, FRAMES_SEARCHED = 12 };
+enum { LARGEST_DECIDING_BYTES = 64, FRAMES_SEARCHED = 20 };
 
-/* The session copies an output by one call into the CUDA provider. Where a node downloads, the node
- * is in the provider too. */
+/* How many frames in a row, from the innermost, lie in the CUDA provider. The session copies an
+ * output by one call into it. A node that downloads is in the provider too, and so makes two. */
 static int frames_in_provider(void) {
     void *frames[FRAMES_SEARCHED];
+    int count = backtrace(frames, COUNT_OF(frames));
     int found = 0;
-    for (int i = backtrace(frames, COUNT_OF(frames)); i-- > 0;) {
+    for (int i = 0; i < count; i++) {
         Dl_info place;
-        found += dladdr(frames[i], &place) && place.dli_fname &&
-                 strstr(place.dli_fname, ONNX_PROVIDER_FILE);
+        if (dladdr(frames[i], &place) && place.dli_fname &&
+            strstr(place.dli_fname, ONNX_PROVIDER_FILE)) {
+            found++;
+        } else if (found > 0) {
+            break;
+        }
     }
     return found;
 }
