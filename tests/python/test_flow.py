@@ -9,7 +9,7 @@ import pytest
 from driver import BUILD
 
 sys.path.insert(0, str(BUILD / "lib" / "kgate" / "python"))
-from kgate._observer import flow, lines  # noqa: E402
+from kgate._observer import lines, uses  # noqa: E402
 
 HARMLESS = {
     "printed": "print('loss', x.item())",
@@ -83,6 +83,15 @@ HARMLESS = {
         history = []
         note(history, x)
         print(history)
+    """,
+    "tidied": "text = re.sub('0', '', str(x.item()))\nprint(text.strip())",
+    "scaled": "size = 8\nprint(x.item() * size)",
+    "any of those already read": "values = x.tolist()\nprint(any(v > 0 for v in values))",
+    "put in each row": """
+        rows = [{}]
+        for i, row in enumerate(rows):
+            row['loss'] = x.item()
+        print(rows)
     """,
     "tested for none": "v = x.item()\nif v is not None:\n    print(v)",
     "each printed": "for i, v in enumerate(x.tolist()):\n    print([1, 2][i], v)",
@@ -212,6 +221,33 @@ GUESSES = {
         range(Length()())  # !
     """,
     "yielded": "def sizes():\n    yield x.item()  # !\nlist(sizes())",
+    "repeats of a named list": "one = [0]\nfor _ in one * x.item():  # !\n    pass",
+    "repeats of a given list": "def grow(items):\n    return items * x.item()  # !\ngrow([0])",
+    "tokenized again": "ids = unknown(str(x.tolist()))  # !",
+    "softmax": "v = x.item()\nif 0:\n    unknown.log_softmax(v)  # !",
+    "filtered": "print(len(list(filter(lambda _: x.item() > 0, [1]))))  # !",
+    "filtered by name": "def keeps(_):\n    return x.item()\nkept = [*filter(keeps, [1])]  # !",
+    "reads until one is true": "print(any(x.item() > 0 for _ in range(3)))  # !",
+    "percent, tested": "if 'nan' in '%f' % x:  # !\n    pass",
+    "getattr": "unknown.size = x.item()\nrange(getattr(unknown, 'size'))  # !",
+    "written to out": "a = [0]\nv = x.item()\nif 0:\n    math.exp(v, out=a)\nrange(a[0])  # !",
+    "kept by a thread": """
+        def work(into):
+            into.append(x.item())  # !
+        threading.Thread(target=work, args=([],)).run()
+    """,
+    "in a list that was looked up": """
+        state = {'sizes': []}
+        sizes = state.get('sizes')
+        sizes.append(x.item())
+        range(state['sizes'][0])  # !
+    """,
+    "in each list of a dict": """
+        state = {'sizes': []}
+        for name, sizes in state.items():
+            sizes.append(x.item())
+        range(state['sizes'][0])  # !
+    """,
     "two uses": "v = x.item()\nprint(v)\nrange(v)  # !\nif v:  # !\n    pass",
     "set on one branch": """
         v = 0
@@ -230,7 +266,7 @@ class Unknown:
 
     def read(self):
         frames = list(lines.stack(sys._getframe(2)))
-        self.lines |= {use.number for use in flow.doubtful_uses(frames)}
+        self.lines |= {use.number for use in uses.of_value(frames)}
         return 1
 
     def item(self):
@@ -251,7 +287,9 @@ class Unknown:
 
 def doubtful_lines(tmp_path, program):
     path = tmp_path / "program.py"
-    path.write_text("import dataclasses, json, logging, math\n" + textwrap.dedent(program))
+    path.write_text(
+        "import dataclasses, json, logging, math, re, threading\n" + textwrap.dedent(program)
+    )
     x = Unknown()
     runpy.run_path(str(path), {"x": x, "unknown": lambda *_, **__: True})
     marked = {n for n, line in enumerate(path.read_text().split("\n"), 1) if "# !" in line}

@@ -75,3 +75,35 @@ def test_counts_are_accepted_and_then_gated(tmp_path):
     assert re.search(r"1 more download, from aten::_local_scalar_dense at test_model.py:14", output)
     assert re.search(r"host_syncs.*aten::nonzero at test_model.py:21", output)
     assert "gates: 2 failed, 3 passed" in output
+
+
+SHARED = """\
+import pytest, torch
+
+def unknown():
+    return torch.ones(70_000, device="cuda").sum()
+
+@pytest.fixture(scope="module")
+def rounds():
+    return 2 if unknown() > 0 else 1
+
+@pytest.mark.parametrize("case", [1, 2])
+def test_guessing(gpu_gate, rounds, case):
+    with gpu_gate(max={"kernels": 9}):
+        unknown()
+
+def test_apart(gpu_gate):
+    with gpu_gate(max={"kernels": 9}):
+        unknown()
+"""
+
+
+def test_a_guess_fails_each_test_that_may_depend_on_it(tmp_path):
+    def failures():
+        output = run_pytest(tmp_path, "--kgate-device", "dry", status=1)
+        return set(re.findall(r"^FAILED test_model.py::(\S+)", output, re.M))
+
+    (tmp_path / "test_model.py").write_text(SHARED)
+    assert failures() == {"test_guessing[1]", "test_guessing[2]"}
+    (tmp_path / "test_model.py").write_text(SHARED + "SIZE = 2 if unknown() else 1\n")
+    assert failures() == {"test_guessing[1]", "test_guessing[2]", "test_apart"}

@@ -7,6 +7,7 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
+import time
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
 from pathlib import Path
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from ._snapshot import Snapshot
 
 _TEST_BEGAN = pytest.StashKey["Mark"]()
+_EARLIER = pytest.StashKey["dict[str, set[tuple[str, str]]]"]()
+_COLLECTION = ""  # the name of no fixture
 _PROPERTY = "kgate"
 _SUMMED_UP = {"kernels": "kernels", "d2h_copies": "downloads", "h2d_copies": "uploads"}
 _SUMMED_UP |= {"host_syncs": "waits"}
@@ -75,6 +78,37 @@ def _is_running() -> bool:
     return bool(getattr(sys.modules.get(f"{__package__}._observer"), "started", False))
 
 
+def _keep_guesses(config: pytest.Config, name: str, since_ns: int) -> None:
+    reads = sys.modules.get(f"{__package__}._observer.reads")
+    made = {guess for guess, at in [*getattr(reads, "guessed", {}).items()] if at >= since_ns}
+    config.stash.setdefault(_EARLIER, {})[name] = made
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    """What a module guesses as it is imported, any test may depend on."""
+    _keep_guesses(session.config, _COLLECTION, 0)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_fixture_setup(
+    fixturedef: pytest.FixtureDef[Any], request: pytest.FixtureRequest
+) -> Generator[None, Any, None]:
+    """A fixture of a wider scope guesses once, for all the tests that use it."""
+    began_ns = time.monotonic_ns()
+    yield
+    if fixturedef.scope != "function":
+        name = fixturedef.argname
+        _keep_guesses(request.config, name, began_ns)
+        fixturedef.addfinalizer(lambda: request.config.stash[_EARLIER].pop(name, None))
+
+
+def _repeat_earlier_guesses(request: pytest.FixtureRequest) -> None:
+    earlier = request.config.stash.get(_EARLIER, {})
+    for name in (_COLLECTION, *request.fixturenames):
+        for guess in sorted(earlier.get(name, ())):
+            sys.modules[f"{__package__}._observer.reads"].write_guess(*guess)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item: pytest.Item) -> None:
     """A guess in a fixture, or in the warm-up, can change what the block does."""
@@ -107,6 +141,7 @@ class GpuGate:
 
     def __init__(self, request: pytest.FixtureRequest, scratch: pytest.TempPathFactory) -> None:
         self._item, self._config, self._scratch = request.node, request.config, scratch
+        self._request = request
         self._names: Counter[str] = Counter()
         self.unentered = 0
 
@@ -129,6 +164,7 @@ class GpuGate:
         if not _is_running():
             pytest.fail("gpu_gate needs a device: run pytest with --kgate-device dry", False)
         since = self._item.stash.get(_TEST_BEGAN, None)
+        _repeat_earlier_guesses(self._request)
         counted = None
         try:
             with _count.counting(name, str(snapshot.trace), since) as counted:

@@ -3,7 +3,11 @@
 import copy
 import ctypes
 import inspect
+import io
 import logging
+import os
+import pickle
+import runpy
 import threading
 
 import kgate
@@ -241,6 +245,10 @@ USES = {
     "unique": lambda x: x.unique(),
     "repeats": lambda x: known().repeat_interleave(x),
     "equal": lambda x: torch.equal(x, known()),
+    "dlpack": lambda x: np.from_dlpack(x.cpu()),
+    "another process": lambda x: x.cpu().share_memory_(),
+    "searched text": lambda x: "nan" in str(x) and print(),
+    "parsed text": lambda x: range(int(f"{x[0]:d}")),
     "split points": lambda x: known().tensor_split(x.cpu()),
 }
 
@@ -271,3 +279,50 @@ def test_random_numbers_on_the_device_leave_those_of_the_host_alone():
     torch.manual_seed(5)
     torch.rand(8, device="cuda")
     assert torch.equal(torch.rand(3), expected)
+
+
+def through_a_file(x):
+    file = io.BytesIO()
+    torch.save(x, file)
+    return torch.load(io.BytesIO(file.getvalue()))
+
+
+def test_a_library_function_that_runs_a_model_is_no_tokenizer(tmp_path):
+    module = tmp_path / "site-packages" / "speech.py"
+    module.parent.mkdir()
+    module.write_text(
+        "def decode(x, weight=None):\n"
+        "    x = x if weight is None else x @ weight\n"
+        "    return 'yes' if x.sum().item() > 0 else 'no'\n"
+    )
+    decode = runpy.run_path(str(module))["decode"]
+    x, weight = unknown().float(), torch.ones(4, 4).cuda()
+    with kgate.count() as tokenizer:
+        print(decode(x))
+    with kgate.count() as model:
+        print(decode(x, weight))
+    assert (len(tokenizer.guesses), len(model.guesses)) == (0, 1)
+
+
+def test_each_thread_after_another_finds_the_same_workspace():
+    x = torch.ones(8, 8).cuda()
+    allocated = set()
+    for _ in range(40):
+        thread = threading.Thread(target=torch.mm, args=(x, x))
+        thread.start()
+        thread.join()
+        assert str(thread.native_id) not in os.listdir("/proc/self/task")
+        allocated.add(torch.cuda.memory_allocated())
+    assert len(allocated) == 1
+
+
+def test_a_saved_value_is_as_well_known_when_it_is_loaded():
+    """Last, since no tensor that is loaded after these is trusted."""
+    with kgate.count() as counted:
+        assert through_a_file(known()).sum() == 6
+        through_a_file(unknown())
+    assert counted.guesses == []
+    for load in (through_a_file, lambda x: pickle.loads(pickle.dumps(x.cpu()))):
+        with kgate.count() as counted:
+            range(load(unknown())[0])
+        assert len(counted.guesses) == 1

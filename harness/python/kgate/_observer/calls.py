@@ -3,6 +3,9 @@
 import atexit
 import ctypes
 import functools
+import os
+import threading
+import time
 import weakref
 from collections.abc import Callable
 from time import monotonic_ns
@@ -12,24 +15,14 @@ from typing import Any
 import torch
 
 from .. import _imports
-from . import lines, memory, reads, spans, spool, steps, values
+from . import handovers, lines, memory, reads, spans, spool, steps, values
 from .schemas import tensors_in
 from .spans import Span
+from .wrapping import Function, wrap
 
-Function = Callable[..., Any]
+_LONGEST_EXIT_S = 2
 
 _graphs: weakref.WeakKeyDictionary[Any, list[Callable[[], None]]] = weakref.WeakKeyDictionary()
-
-
-def _wrap(owner: Any, name: str, around: Function) -> None:
-    """`around` gets the original, then the arguments."""
-    original = getattr(owner, name)
-
-    @functools.wraps(original)
-    def wrapper(*args: Any, **kwargs: Any) -> Any:
-        return around(original, *args, **kwargs)
-
-    setattr(owner, name, wrapper)
 
 
 def _with_line(call: Function, /, *args: Any, **kwargs: Any) -> Any:
@@ -59,9 +52,7 @@ def _replay(replay: Function, graph: Any) -> None:
 def _read_whole(read: Function, tensor: torch.Tensor, /, *args: Any, **kwargs: Any) -> Any:
     result = read(tensor, *args, **kwargs)
     with torch._C.DisableTorchFunction():
-        if torch._C._dispatch_keys(tensor).has(torch._C.DispatchKey.Python):
-            return result  # a subclass reads the tensors inside it
-        if not torch._C._has_storage(tensor) or torch._is_functional_tensor(tensor):
+        if not steps.is_plain(tensor):
             return result
         item = steps.operand(tensor)
         known = steps.state_of(item) == memory.KNOWN
@@ -135,6 +126,17 @@ def _install_global(install: Function, graph: Any, name: str, value: Any) -> Any
     return install(graph, name, value)
 
 
+def _join(join: Function, thread: threading.Thread, /, *args: Any, **kwargs: Any) -> None:
+    """A thread returns its cuBLAS handle after Python has seen it end. If the next thread wins that
+    race, it allocates another workspace, and two runs count differently."""
+    join(thread, *args, **kwargs)
+    # The first thread stays listed for as long as the process lives.
+    if not thread.is_alive() and thread.native_id != os.getpid():
+        deadline = time.monotonic() + _LONGEST_EXIT_S
+        while os.path.exists(f"/proc/self/task/{thread.native_id}") and time.monotonic() < deadline:
+            time.sleep(0.0005)
+
+
 def _on_stray_work(is_download: int) -> None:
     """The stand-in saw work outside every operator, as from an extension's own launch."""
     line = spans.current_line()
@@ -151,17 +153,17 @@ _STRAY_HANDLER = ctypes.CFUNCTYPE(None, ctypes.c_int)(_on_stray_work)
 
 
 def _wrap_later(module: str, owner: str | None, name: str, around: Function) -> None:
-    def wrap(imported: ModuleType) -> None:
-        _wrap(getattr(imported, owner) if owner else imported, name, around)
+    def wrap_in(imported: ModuleType) -> None:
+        wrap(getattr(imported, owner) if owner else imported, name, around)
 
-    _imports.after(module, wrap)
+    _imports.after(module, wrap_in)
 
 
 def install() -> None:
-    _wrap(torch._C, "_cuda_synchronize", _with_line)
-    _wrap(torch.cuda.Stream, "synchronize", _with_line)
-    _wrap(torch.cuda.Event, "synchronize", _with_line)
-    _wrap(torch.cuda.CUDAGraph, "replay", _replay)
+    wrap(torch._C, "_cuda_synchronize", _with_line)
+    wrap(torch.cuda.Stream, "synchronize", _with_line)
+    wrap(torch.cuda.Event, "synchronize", _with_line)
+    wrap(torch.cuda.CUDAGraph, "replay", _replay)
     _wrap_later("triton.runtime.jit", "JITFunction", "run", _run_triton)
     heuristics = "torch._inductor.runtime.triton_heuristics"
     _wrap_later(heuristics, "CachingAutotuner", "run", _run_inductor_kernel)
@@ -169,9 +171,11 @@ def install() -> None:
     graphs = "torch._dynamo.output_graph"
     _wrap_later(graphs, "OutputGraph", "install_global_unsafe", _install_global)
     if spool.DRY:
-        _wrap(torch.cuda.CUDAGraph, "capture_begin", _begin_capture)
-        _wrap(torch.cuda.CUDAGraph, "capture_end", _end_capture)
-        _wrap(torch.Tensor, "tolist", _read_whole)
-        _wrap(torch.Tensor, "numpy", _read_whole)
+        wrap(torch.cuda.CUDAGraph, "capture_begin", _begin_capture)
+        wrap(torch.cuda.CUDAGraph, "capture_end", _end_capture)
+        wrap(torch.Tensor, "tolist", _read_whole)
+        wrap(torch.Tensor, "numpy", _read_whole)
+        wrap(threading.Thread, "join", _join)
+        handovers.install()
         spool.library.kgate_watch_start(_STRAY_HANDLER)
         atexit.register(spool.library.kgate_watch_start, None)

@@ -3,48 +3,22 @@
 The program gets plain numbers, lists and arrays. A subclass could not see `range(n)` or
 `math.isnan(x)`, and would change what torch.compile does. So the source is read instead. A value is
 harmless only if every way that it can take ends in a log or nowhere; any other end is doubtful.
-
-A `path` says where in an expression's value the unknown one lies: () for the value itself, or the
-keys that lead to it, as (1,) in `return step, loss.item()`.
 """
 
 import ast
 from types import FrameType
-from typing import Any
+from typing import Any, cast
 
-from . import lines, syntax
 from . import vocabulary as known
-from .program import Program, call_of, is_spread, parameter_for, root_name
+from .paths import ANY, TEXT, Path, blended, inside, is_bare, key_of
+from .program import Program, call_of, is_spread, parameter_for, parameters_of, root_name, taker_of
 from .syntax import Function, Source, Use, last_name
-
-Path = tuple[object, ...]
-ANY = ...  # some key or index
-TEXT = str  # last in a path: text made from the value
 
 _DEEPEST_PATH = 5
 _MOST_STEPS = 3000
 
 
-def _key(node: ast.AST | None) -> object:
-    return node.value if isinstance(node, ast.Constant) else ANY
-
-
-def _is_bare(path: Path) -> bool:
-    return path in ((), (TEXT,))
-
-
-def _inside(path: Path, key: object = ANY) -> Path | None:
-    """The path within one item, or None if that item is not the one."""
-    if _is_bare(path):
-        return path
-    return path[1:] if ANY in (key, path[0]) or key == path[0] else None
-
-
-def _blended(path: Path) -> Path:
-    return (TEXT,) if TEXT in path else ()
-
-
-class _Flow:
+class Flow:
     def __init__(self, frames: list[FrameType]) -> None:
         self.program = Program(frames)
         self.doubtful: list[Use] = []
@@ -62,9 +36,10 @@ class _Flow:
             else:
                 self.pending.append((source, node, path))
 
-    def run(self) -> None:
+    def run(self) -> list[Use]:
         while self.pending:
             self.pass_up(*self.pending.pop())
+        return sorted(set(self.doubtful))
 
     def pass_up(self, source: Source, node: Any, path: Path) -> None:
         """`node` holds the value. What does the expression or statement around it do with that?"""
@@ -81,53 +56,57 @@ class _Flow:
             case ast.comprehension(iter=items) | ast.For(iter=items) if node is items:
                 if path == (TEXT,):
                     self.doubt(source, node)
-                self.store(source, parent.target, _inside(path))
+                self.store(source, parent.target, inside(path))
             case ast.If() | ast.While() | ast.Assert() | ast.IfExp() | ast.comprehension():
-                if _is_bare(path):
+                if is_bare(path):
                     self.doubt(source, node)
             case ast.BoolOp(values=operands):
-                if _is_bare(path) and node is not operands[-1]:
+                if is_bare(path) and node is not operands[-1]:
                     self.doubt(source, node)
                 self.reach(source, parent, path)
             case ast.Compare(ops=[ast.Is() | ast.IsNot()], comparators=[ast.Constant(value=None)]):
                 pass
             case ast.Compare(ops=[ast.In() | ast.NotIn()], left=ast.Constant(value=str())) if (
-                not _is_bare(path)
+                not is_bare(path)
             ):
                 pass
             case ast.Compare():
                 self.reach(source, parent, ())
-            case ast.UnaryOp(op=ast.Not()) if not _is_bare(path):
+            case ast.UnaryOp(op=ast.Not()) if not is_bare(path):
                 pass
             case ast.BinOp(op=ast.Mod(), left=ast.Constant(value=str())) | ast.JoinedStr():
                 self.reach(source, parent, (TEXT,))
             case ast.FormattedValue():
                 self.reach(source, parent, (TEXT,))
-            case ast.BinOp(op=ast.Mult(), left=ast.List() | ast.Tuple()) if node is parent.right:
-                self.doubt(source, node)
-            case ast.BinOp(op=ast.Mult(), right=ast.List() | ast.Tuple()) if node is parent.left:
+            case ast.BinOp(op=ast.Mult(), left=left, right=right) if self.program.may_be_sequence(
+                source, left if node is right else right
+            ):
                 self.doubt(source, node)
             case ast.BinOp():
-                self.reach(source, parent, path if _is_bare(path) else (ANY, *path[1:]))
+                self.reach(source, parent, path if is_bare(path) else (ANY, *path[1:]))
             case ast.UnaryOp() | ast.Await():
                 self.reach(source, parent, path)
             case ast.Starred():
-                self.reach(source, parent, _inside(path))
+                self.reach(source, parent, inside(path))
             case ast.Tuple(elts=items) | ast.List(elts=items):
                 fixed = isinstance(parent, ast.Tuple) and ast.Starred not in map(type, items)
                 self.reach(source, parent, (items.index(node) if fixed else ANY, *path))
             case ast.Dict(keys=keys, values=items) if node in items:
                 key = keys[items.index(node)]
-                self.reach(source, parent, path if key is None else (_key(key), *path))
+                self.reach(source, parent, path if key is None else (key_of(key), *path))
+            case ast.GeneratorExp() if taker_of(source, parent) in known.STOPPING_EARLY and any(
+                last_name(inner) in known.READING for inner in ast.walk(node)
+            ):
+                self.doubt(source, node)
             case ast.ListComp() | ast.GeneratorExp():
                 self.reach(source, parent, (ANY, *path))
             case ast.DictComp(value=item) if node is item:
                 self.reach(source, parent, (ANY, *path))
             case ast.Subscript(value=container, slice=ast.Slice()) if node is container:
-                self.reach(source, parent, path if _is_bare(path) else (ANY, *path[1:]))
+                self.reach(source, parent, path if is_bare(path) else (ANY, *path[1:]))
             case ast.Subscript(value=container) if node is container:
                 if source.is_read(parent):
-                    self.reach(source, parent, _inside(path, _key(parent.slice)))
+                    self.reach(source, parent, inside(path, key_of(parent.slice)))
             case ast.Attribute():
                 self.take_attribute(source, parent, path)
             case ast.keyword():
@@ -154,16 +133,16 @@ class _Flow:
         if name in known.SIZING:
             self.doubt(source, node)
         elif not isinstance(call, ast.Call) or call.func is not node:
-            self.reach(source, node, _blended(path))
+            self.reach(source, node, blended(path))
         elif name in known.TEXTUAL:
             self.reach(source, call, (TEXT,))
-        elif _is_bare(path) or name in ("copy", "values"):
-            self.reach(source, call, path if _is_bare(path) else (ANY, *path[1:]))
+        elif is_bare(path) or name in ("copy", "values"):
+            self.reach(source, call, path if is_bare(path) else (ANY, *path[1:]))
         elif name == "items":
             self.reach(source, call, (ANY, 1, *path[1:]))
         else:
-            key = _key(call.args[0]) if name in ("get", "pop") and call.args else ANY
-            self.reach(source, call, _inside(path, key))
+            key = key_of(call.args[0]) if name in ("get", "pop") and call.args else ANY
+            self.reach(source, call, inside(path, key))
 
     def store(self, source: Source, target: ast.AST, path: Path | None) -> None:
         """`target` is assigned to or, where the program only loads it, changed in place."""
@@ -182,15 +161,21 @@ class _Flow:
                 for other, read in self.program.attribute_reads(source, target):
                     self.reach(other, read, path)
             case ast.Subscript():
-                self.store(source, target.value, (_key(target.slice), *path))
+                self.store(source, target.value, (key_of(target.slice), *path))
             case ast.Tuple(elts=items) | ast.List(elts=items):
                 fixed = ast.Starred not in map(type, items)
                 for at, item in enumerate(items):
-                    self.store(source, item, _inside(path, at if fixed else ANY))
+                    self.store(source, item, inside(path, at if fixed else ANY))
             case ast.Starred():
                 self.store(source, target.value, (ANY, *path))
             case ast.Call(func=ast.Attribute(attr="setdefault" | "get", value=container)):
                 self.store(source, container, (ANY, *path))
+            case ast.Call(func=ast.Attribute(attr="items" | "values", value=container)):
+                self.store(source, container, path)
+            case ast.Call(func=ast.Name(id="enumerate" | "zip"), args=containers):
+                for container in containers:
+                    if not isinstance(container, ast.Call):
+                        self.store(source, container, path)
             case _:
                 self.doubt(source, target)
 
@@ -202,16 +187,26 @@ class _Flow:
             if isinstance(name.ctx, ast.Load):
                 self.reach(source, name, path)
             elif isinstance(parent, ast.Assign):
-                if isinstance(parent.value, (ast.Name, ast.Attribute, ast.Subscript)):
-                    self.store(source, parent.value, path)
+                for value in _existing_objects(parent.value):
+                    self.store(source, value, path)
             elif isinstance(parent, ast.For):
                 self.store(source, parent.iter, (ANY, *path))
-        if not isinstance(scope, ast.FunctionDef):
-            return
-        for other, reference in self.program.references(source, scope):
-            call = call_of(other, reference)
+            elif isinstance(parent, ast.Tuple) and isinstance(source.parent[parent], ast.For):
+                self.store(source, cast(ast.For, source.parent[parent]).iter, (ANY, *path))
+        if isinstance(scope, Function) and variable.id in parameters_of(scope):
+            self.change_argument(source, scope, variable, path)
+
+    def change_argument(
+        self, source: Source, function: Function, variable: ast.Name, path: Path
+    ) -> None:
+        named = isinstance(function, ast.FunctionDef) and self.program.references(source, function)
+        calls = [(other, call_of(other, reference)) for other, reference in named or ()]
+        # A thread's target, a hook or `forward` gets its arguments where that cannot be seen.
+        if not calls or not all(call for _, call in calls):
+            self.doubt(source, variable)
+        for other, call in calls:
             for argument in (*call.args, *call.keywords) if call else ():
-                if call and parameter_for(source, scope, call, argument) == variable.id:
+                if call and parameter_for(source, function, call, argument) == variable.id:
                     given = argument.value if isinstance(argument, ast.keyword) else argument
                     if not isinstance(given, (ast.List, ast.Dict, ast.Constant)):
                         self.store(other, given, path)
@@ -219,6 +214,10 @@ class _Flow:
     def give_back(self, source: Source, node: ast.AST, path: Path) -> None:
         function = source.scope_around(node)
         name = getattr(function, "name", "")
+        mentions = [function, *source.mentions.get(name, ())]
+        for mention in mentions:
+            if mention is not source.tree and taker_of(source, mention) in known.CHOOSING:
+                self.doubt(source, mention)
         callers = list(self.program.callers(source, function))
         for frame, sites in callers:
             if not sites:
@@ -255,8 +254,8 @@ class _Flow:
                 self.doubt(source, given)
             elif name not in ("extend", "update") or keyword:
                 self.store(source, receiver, (keyword or ANY, *path))
-            elif not _is_bare(path) or not followed:
-                self.store(source, receiver, (ANY, *path) if _is_bare(path) else path)
+            elif not is_bare(path) or not followed:
+                self.store(source, receiver, (ANY, *path) if is_bare(path) else path)
         elif followed or name in known.BLIND:
             pass
         elif name == "len":
@@ -267,11 +266,17 @@ class _Flow:
             self.reach(source, call, (keyword, *path) if keyword else path)
         elif name == "enumerate" or (name == "zip" and given in call.args):
             at = 1 if name == "enumerate" else call.args.index(given)
-            self.reach(source, call, (ANY, at, *(_inside(path) or ())))
+            self.reach(source, call, (ANY, at, *(inside(path) or ())))
         elif name in known.PURE and (name != "log" or root_name(call.func) in source.imported):
             self.reach(source, call, ())
-        elif path == (TEXT,):
-            self.reach(source, call, None if known.is_logging(name) else path)
+            for output in (word.value for word in call.keywords if word.arg == "out"):
+                self.store(source, output, ())
+        elif path == (TEXT,) and name in known.TAKING_TEXT:
+            self.reach(source, call, path)
+        elif path == (TEXT,) and isinstance(
+            source.parent[call], (ast.Expr, ast.withitem, ast.Raise)
+        ):
+            pass
         elif not known.is_logging(name):
             self.doubt(source, given)
         return None
@@ -301,6 +306,18 @@ class _Flow:
         return bool(definitions)
 
 
+def _existing_objects(value: ast.AST) -> list[ast.AST]:
+    """What `value` may be another name for."""
+    match value:
+        case ast.Name() | ast.Attribute() | ast.Subscript():
+            return [value]
+        case ast.Call(func=ast.Attribute(attr="setdefault" | "get")):
+            return [value]
+        case ast.IfExp(body=first, orelse=second) | ast.BoolOp(values=[first, *_, second]):
+            return _existing_objects(first) + _existing_objects(second)
+    return []
+
+
 def _field_for(cls: ast.AST, call: ast.Call, given: ast.AST) -> str | None:
     """Of a dataclass or a named tuple."""
     fields = [last_name(n.target) for n in getattr(cls, "body", ()) if isinstance(n, ast.AnnAssign)]
@@ -309,33 +326,3 @@ def _field_for(cls: ast.AST, call: ast.Call, given: ast.AST) -> str | None:
     return next(
         (f for f, argument in zip(fields, call.args, strict=False) if argument is given), None
     )
-
-
-def _calls_at(frame: FrameType) -> list[tuple[Source, ast.Call]]:
-    source = syntax.source_of(frame.f_code.co_filename)
-    return [(source, n) for n in source.running(frame) if isinstance(n, ast.Call)] if source else []
-
-
-def _is_percent_format(frame: FrameType) -> bool:
-    source = syntax.source_of(frame.f_code.co_filename)
-    operations = [n for n in source.running(frame) if isinstance(n, ast.BinOp)] if source else []
-    return any(isinstance(getattr(n.left, "value", None), str) for n in operations)
-
-
-def doubtful_uses(frames: list[FrameType]) -> list[Use]:
-    """`frames` is the stack at a read, innermost first."""
-    here, flow = frames[0], _Flow(frames)
-    starts = [(s, call, ()) for s, call in _calls_at(here) if last_name(call.func) in known.READING]
-    # The user may have handed the tensor to a library's `add_scalar` or `decode`.
-    users = next((f for f in frames if lines.owner(f.f_code.co_filename) == lines.USER), here)
-    for source, call in _calls_at(users) if users is not here else ():
-        if known.is_logging(last_name(call.func)) or last_name(call.func) in known.TEXTUAL:
-            flow.reach(source, call, (TEXT,))
-            starts = []
-    for start in starts:
-        flow.reach(*start)
-    # Anything else that takes a tensor's value uses it, as `if x:` and `items[x]` do.
-    if not flow.pending and not _is_percent_format(here):
-        return [Use(here.f_code.co_filename, here.f_lineno)]
-    flow.run()
-    return sorted(set(flow.doubtful))

@@ -26,16 +26,29 @@ def call_of(source: Source, function: ast.AST) -> ast.Call | None:
     return call if isinstance(call, ast.Call) and call.func is function else None
 
 
+def taker_of(source: Source, argument: ast.AST) -> str:
+    """The name of the function that is given `argument`, if there is one."""
+    parent = source.parent[argument]
+    call = source.parent[parent] if isinstance(parent, ast.keyword) else parent
+    return last_name(call.func) if isinstance(call, ast.Call) and call.func is not argument else ""
+
+
 def is_spread(call: ast.Call, given: ast.AST) -> bool:
     if isinstance(given, ast.keyword):
         return given.arg is None
     return ast.Starred in map(type, call.args)
 
 
+def parameters_of(function: Function) -> list[str]:
+    """Without `*args` and `**kwargs`, which are the function's own."""
+    arguments = function.args
+    return [a.arg for a in arguments.posonlyargs + arguments.args + arguments.kwonlyargs]
+
+
 def parameter_for(source: Source, function: Function, call: ast.Call, given: ast.AST) -> str | None:
     names = [a.arg for a in function.args.posonlyargs + function.args.args]
     if isinstance(given, ast.keyword):
-        return given.arg if given.arg in names + [a.arg for a in function.args.kwonlyargs] else None
+        return given.arg if given.arg in parameters_of(function) else None
     if is_spread(call, given) or given not in call.args:
         return None
     is_static = "staticmethod" in map(last_name, getattr(function, "decorator_list", ()))
@@ -97,6 +110,20 @@ class Program:
         for other, node in self._mentions(stored.attr, source, _class_of_self(source, stored)):
             if isinstance(node, ast.Attribute) and other.is_read(node) and not call_of(other, node):
                 yield other, node
+        for other in self._sources_naming(stored.attr, source):
+            yield from ((other, call) for call in other.getattrs.get(stored.attr, ()))
+
+    def may_be_sequence(self, source: Source, node: ast.AST) -> bool:
+        """By how it is written, what its name is given anywhere, or what that name now holds."""
+        name = last_name(node)
+        given = [source.parent[n] for n in source.mentions.get(name, ())]
+        values = [n.value for n in given if isinstance(n, (ast.Assign, ast.AnnAssign))]
+        held = [scope.get(name) for f in self.frames[:1] for scope in (f.f_locals, f.f_globals)]
+        return any(isinstance(value, (list, tuple)) for value in held) or any(
+            isinstance(value, (ast.List, ast.Tuple, ast.ListComp))
+            or last_name(getattr(value, "func", node)) in ("list", "tuple")
+            for value in (node, *values)
+        )
 
     def references(self, source: Source, function: ast.FunctionDef) -> Iterator[Site]:
         """A variable of the same name is none."""

@@ -4,11 +4,11 @@ import logging
 import os
 import sys
 from time import monotonic_ns
-from types import FrameType
+from types import CodeType, FrameType
 
 import torch
 
-from . import flow, lines, spans, spool, syntax
+from . import lines, spans, spool, syntax, uses
 from .lines import Line
 
 _TORCH = os.path.dirname(torch.__file__) + os.sep
@@ -29,8 +29,14 @@ _SETTING_UP = tuple(
 # Past this many, the line of the read stands for them all.
 _MOST_USES_NAMED = 4
 
+# Reads of unknown values, and operators that are not modelled.
 noted = 0
+# Each guess's place and code, with when it was last made.
+guessed: dict[tuple[str, str], int] = {}
+# For a use that has no line of its own.
+_last_read: Line | None = None
 _uses: dict[tuple[tuple[str, int, int], ...], list[syntax.Use]] = {}
+_computing_calls: set[tuple[CodeType, int]] = set()
 
 
 def _program_frames() -> list[FrameType]:
@@ -57,19 +63,49 @@ def is_pytorchs_own(tensor: torch.Tensor) -> bool:
 
 
 def note_read() -> None:
-    global noted
+    global noted, _last_read
     noted += 1
+    _last_read = lines.innermost(sys._getframe())
     now = monotonic_ns()
     spool.emit(spool.READ, 0, b"read", None, now, now)
 
 
 def note_guess(line: Line | syntax.Use | None) -> None:
-    if any(map(_is_formatting, _program_frames())):
-        return
+    if not any(map(_is_formatting, _program_frames())):
+        _guess_at(line or _last_read)
+
+
+def _guess_at(line: Line | syntax.Use | None) -> None:
     source = f"{lines.shown(line.file)}:{line.number}" if line else "outside Python"
-    code = syntax.text_of_line(line.file, line.number) if line else ""
-    now = monotonic_ns()
+    write_guess(source, syntax.text_of_line(line.file, line.number) if line else "")
+
+
+def write_guess(source: str, code: str) -> None:
+    now = guessed[source, code] = monotonic_ns()
     spool.emit(spool.GUESS, 0, spool.encode(source), spool.encode(code), now, now)
+
+
+def _users_call() -> tuple[CodeType, int] | None:
+    for frame in lines.stack(sys._getframe()):
+        if lines.owner(frame.f_code.co_filename) == lines.USER:
+            return frame.f_code, frame.f_lasti
+    return None
+
+
+def note_computing() -> None:
+    """The call that the user's code is in runs a layer of a model."""
+    if call := _users_call():
+        _computing_calls.add(call)
+
+
+def _doubtful_uses(frames: list[FrameType]) -> list[syntax.Use]:
+    formatting = [at for at, frame in enumerate(frames) if _is_formatting(frame)]
+    if not formatting:
+        return uses.of_value(frames, _users_call() in _computing_calls)
+    # Text that `logging` makes goes only to the log.
+    outer = [f for f in frames[formatting[-1] :] if not f.f_code.co_filename.startswith(_TORCH)]
+    is_users = outer and lines.owner(outer[0].f_code.co_filename) == lines.USER
+    return uses.of_text(outer) if is_users else []
 
 
 def follow(line: Line | None) -> None:
@@ -80,11 +116,11 @@ def follow(line: Line | None) -> None:
         return
     key = tuple((f.f_code.co_filename, f.f_code.co_firstlineno, f.f_lasti) for f in frames)
     if key not in _uses:
-        _uses[key] = flow.doubtful_uses(frames)
+        _uses[key] = _doubtful_uses(frames)
     # A use in a library is put down to the user's line that called it.
-    uses = dict.fromkeys(u if lines.owner(u.file) == lines.USER else line for u in _uses[key])
-    for use in uses if len(uses) <= _MOST_USES_NAMED else [line]:
-        note_guess(use)
+    found = dict.fromkeys(u if lines.owner(u.file) == lines.USER else line for u in _uses[key])
+    for use in found if len(found) <= _MOST_USES_NAMED else [line]:
+        _guess_at(use)
 
 
 def follow_on_host(is_scalar: bool) -> None:

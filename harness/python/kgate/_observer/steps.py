@@ -31,6 +31,16 @@ def operand(tensor: torch.Tensor) -> Operand:
     return Place(tensor) if tensor.is_cuda else tensor
 
 
+def is_plain(tensor: torch.Tensor) -> bool:
+    """Whether it has bytes of its own. A subclass only holds other tensors."""
+    return (
+        not torch._C._dispatch_keys(tensor).has(torch._C.DispatchKey.Python)
+        and torch._C._has_storage(tensor)
+        and not torch._is_functional_tensor(tensor)
+        and not tensor.is_nested
+    )
+
+
 def state_of(item: Operand) -> int:
     if isinstance(item, Place):
         return item.state()
@@ -43,7 +53,7 @@ def is_small(item: Operand) -> bool:
     return bool(item.numel() <= MOST_ELEMENTS)
 
 
-def _mark(item: Operand, state: int) -> None:
+def mark(item: Operand, state: int) -> None:
     if isinstance(item, Place):
         item.mark(state)
     else:
@@ -153,7 +163,7 @@ class Step:
     def forget(self) -> None:
         for item in self.outputs():
             # The stand-in's collectives carry small messages, but maybe of unknown values.
-            _mark(item, ESTIMATED if self.operator.is_collective and is_small(item) else BLANK)
+            mark(item, ESTIMATED if self.operator.is_collective and is_small(item) else BLANK)
 
     def finish(self) -> bool:
         """False if the CPU cannot compute this operator. It may still know the one around it."""
@@ -213,11 +223,11 @@ class Step:
             values += value if isinstance(value, list) else [value]
         whole = True
         for item in self.writes:
-            _mark(item, state)
+            mark(item, state)
         for item, value in itertools.zip_longest(self.results, values):
             if not isinstance(item, Place):
                 if item is not None:
-                    _mark(item, BLANK)
+                    mark(item, BLANK)
             elif tensors_in([value]) and value.shape == item.shape:
                 item.on_cpu().copy_(value)
                 item.mark(state)

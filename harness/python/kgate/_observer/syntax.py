@@ -55,6 +55,7 @@ class Source:
         self.mentions: dict[str, list[ast.Name | ast.Attribute]] = defaultdict(list)
         self.definitions: dict[str, list[ast.AST]] = defaultdict(list)
         self.imported: dict[str, str] = {}
+        self.getattrs: dict[object, list[ast.Call]] = defaultdict(list)
         self._bound: dict[ast.AST, set[str]] = defaultdict(set)
         shared = []
         for node in self.parent:
@@ -68,6 +69,8 @@ class Source:
                 self.definitions[node.name].append(node)
             elif isinstance(node, (ast.Global, ast.Nonlocal)):
                 shared.append(node)
+            elif isinstance(node, ast.Call) and last_name(node.func) == "getattr" and node.args[1:]:
+                self.getattrs[getattr(node.args[1], "value", None)].append(node)
             elif isinstance(node, (ast.Import, ast.ImportFrom)):
                 for alias in node.names:
                     module = getattr(node, "module", None) or alias.name

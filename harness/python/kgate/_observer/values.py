@@ -16,6 +16,7 @@ from .steps import Step
 captured: list[Callable[[], None]] | None = None
 
 _MOST_BYTES_CLEARED = 32 << 20
+_LAYERS = {"mm", "addmm", "bmm", "mv", "convolution", "index_select", "_softmax"}
 
 
 def is_capturing() -> bool:
@@ -108,6 +109,8 @@ def _note_download(step: Step, span: Span, computed: bool) -> None:
 def _finish(step: Step, span: Span, returned: Any) -> None:
     operator = step.operator
     computed = True
+    if operator.short_name in _LAYERS:
+        reads.note_computing()
     if span.did_work() or span.failed:
         step.note_outputs(returned)
         if span.untrusted:
