@@ -199,8 +199,11 @@ static status judge(diff_job *job, failure *why) {
     before->group = NULL;
     outcome->after.created_ms = before->created_ms + 1;
     TRY(runs_compare(before, &outcome->after, request->steps, &outcome->changes, why));
-    gate_request question = {
-        .run = &outcome->after, .against = before, .against_only = true, .steps = request->steps};
+    gate_request question = {.run = &outcome->after,
+                             .against = before,
+                             .against_only = true,
+                             .steps = request->steps,
+                             .harmless = request->harmless};
     TRY(gate_judge(&question, &outcome->judgement, why));
     return request->build ? STATUS_OK : note_reach(job, why);
 }

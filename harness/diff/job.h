@@ -11,6 +11,7 @@
 typedef struct {
     const char *base, *build, *steps; /* optional */
     string_array common;              /* what both sides take from the working tree */
+    string_array harmless;            /* guesses, as "model.py:88" */
     text name;
     program_request program;
     trace_counter *counter; /* its writer gets the working tree's trace */

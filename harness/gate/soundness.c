@@ -73,11 +73,32 @@ static bool is_excused(const rule_set *set, const run_guess *guess) {
     return excused;
 }
 
+/* A change moves lines, so the other run's guess is known by its file and its code. */
+static bool is_same_line(const run_guess *a, const run_guess *b) {
+    int line = 0;
+    size_t length = source_split(a->source, &line);
+    return *a->code && string_equal(a->code, b->code) && length == source_split(b->source, &line) &&
+           strncmp(a->source, b->source, length) == 0;
+}
+
+static bool is_called_harmless(const gate_request *request, const run_guess *guess) {
+    bool called = false;
+    for (size_t i = 0; i < request->harmless.count; i++) {
+        called |= names_guess(request->harmless.items[i], guess);
+        for (size_t j = 0; j < request->run->guesses.count; j++) {
+            const run_guess *named = &request->run->guesses.items[j];
+            called |= names_guess(request->harmless.items[i], named) && is_same_line(named, guess);
+        }
+    }
+    return called;
+}
+
 /* `run` is the judged one, or its only reference. */
 static void judge_guesses(gate_judgement *judge, const run_record *run, const rule_set *usual) {
     for (size_t i = 0; i < run->guesses.count; i++) {
         const run_guess *guess = &run->guesses.items[i];
-        if (is_excused(&judge->rules, guess) || is_excused(usual, guess)) {
+        if (is_excused(&judge->rules, guess) || is_excused(usual, guess) ||
+            is_called_harmless(judge->request, guess)) {
             continue;
         }
         gate_check check = judge_new_check(judge, CHECK_GUESS, NO_RESULT, NULL);

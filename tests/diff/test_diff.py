@@ -216,3 +216,23 @@ def test_the_action_keeps_one_comment(kgate, earlier, call):
         ["bash", ROOT / "packaging/action/comment.sh"], env=env, text=True
     )
     assert call in said and "body=<!-- kgate diff " in said and said.endswith("\n@text $(stays)\n")
+
+
+def guessing(*guesses):
+    """A script that reports these places and their code, as the observer does."""
+    return script(f"""from pkg.model import DOWNLOADS
+import ctypes, time
+now = ctypes.c_int64(time.monotonic_ns())
+for place, code in {guesses!r}:
+    ctypes.CDLL(os.environ["NVTX_INJECTION64_PATH"]).kgate_emit(11, 0, place, code, now, now)""")
+
+
+def test_a_guess_passes_once_its_line_is_called_harmless_wherever_the_base_had_it(kgate, project):
+    project.commit({"pkg/model.py": model(1), "run.py": guessing((b"pkg/m.py:8", b"if a:"))})
+    project.write({"run.py": guessing((b"pkg/m.py:9", b"if a:"))})
+    assert "--harmless pkg/m.py:9" in kgate("diff", *RUN, status=3).stdout
+    kgate("diff", "--harmless", "pkg/m.py:9", *RUN)
+    project.write({"run.py": guessing((b"pkg/m.py:9", b"if b:"))})
+    said = kgate("diff", "--harmless", "m.py:9", *RUN, status=3).stdout
+    assert "in the reference run, pkg/m.py:8" in said
+    kgate("diff", "--harmless", "m.py:9", "--harmless", "m.py:8", *RUN)

@@ -18,6 +18,7 @@ static const cli_option options[] = {
     {"build", "COMMAND", "a shell command that builds each side first"},
     {"share", "PATH", "the base uses the working tree's file or folder", .repeats = true},
     {"steps", "RANGE", "the range that repeats, as for accept"},
+    {"harmless", "FILE:LINE", "a dry run may guess at this line, as for accept", .repeats = true},
     {"markdown", "FILE", "also write a pull-request comment"},
     {"verbose", NULL, "list every check"},
     {"no-cache", NULL, "record the base again, even if its last run still holds"},
@@ -25,9 +26,9 @@ static const cli_option options[] = {
 };
 
 static bool shapes_recording(const char *option) {
-    static const char *const others[] = {"markdown", "no-cache", "verbose",   "steps",
-                                         "json",     "db",       "trace-out", "label",
-                                         "commit",   "branch",   "tag",       "group"};
+    static const char *const others[] = {"markdown", "no-cache",  "verbose", "steps",  "json",
+                                         "db",       "trace-out", "label",   "commit", "branch",
+                                         "tag",      "group",     "harmless"};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         if (string_equal(option, others[i])) {
             return false;
@@ -53,6 +54,7 @@ static status read_request(const cli_args *args, diff_request *request, failure 
         fits = ARRAY_APPEND(&request->settings, *word);
     }
     TRY(cli_values(args, "share", &request->common, why));
+    TRY(cli_values(args, "harmless", &request->harmless, why));
     TRY(fits ? cli_check_markdown(args, why) : FAIL_MEMORY(why));
     TRY(cli_read_recording(args, &request->program, &request->name, why));
     return cli_tracing_begin(args, request->counter, why);
@@ -149,6 +151,7 @@ static status run(cli_args *args, failure *why) {
     diff_outcome_free(&outcome);
     text_free(&request.name);
     ARRAY_FREE(&request.common);
+    ARRAY_FREE(&request.harmless);
     ARRAY_FREE(&request.settings);
     ARRAY_FREE(&request.outputs);
     count_free(&counter);

@@ -74,13 +74,6 @@ static status update_files(accept_job *job, bool *adds) {
     return STATUS_OK;
 }
 
-/* "model.py:88" also names "src/model.py:88". */
-static bool names_guess(const char *typed, const run_guess *guess) {
-    size_t extra = strlen(guess->source) - strlen(typed);
-    return string_ends_with(guess->source, typed) &&
-           (extra == 0 || guess->source[extra - 1] == '/');
-}
-
 static status check_harmless(const accept_request *request, failure *why) {
     const run_record *run = request->run;
     for (size_t i = 0; i < request->harmless.count; i++) {

@@ -79,6 +79,12 @@ bool rule_takes_rank(const gate_rule *rule, int rank) {
            bsearch(&rank, rule->ranks.items, rule->ranks.count, sizeof(rank_span), rank_order);
 }
 
+bool names_guess(const char *typed, const run_guess *guess) {
+    size_t extra = strlen(guess->source) - strlen(typed);
+    return string_ends_with(guess->source, typed) &&
+           (extra == 0 || guess->source[extra - 1] == '/');
+}
+
 bool rule_excuses(const gate_rule *rule, const run_guess *guess) {
     int line = 0;
     size_t length = rule->code ? source_split(guess->source, &line) : strlen(guess->source);

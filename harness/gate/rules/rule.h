@@ -79,6 +79,8 @@ metric_values rule_maxima(const gate_rule *rule);
 /* They must follow the rule's other ranks. False when out of memory. */
 bool rule_add_ranks(gate_rule *rule, int first, int last);
 bool rule_takes_rank(const gate_rule *rule, int rank);
+/* "model.py:88" also names "src/model.py:88". */
+bool names_guess(const char *typed, const run_guess *guess);
 /* Whether the rule says that this guess is harmless. */
 bool rule_excuses(const gate_rule *rule, const run_guess *guess);
 /* The table's entry for a name in any letter case, or NULL. */
