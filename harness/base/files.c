@@ -19,6 +19,13 @@ status path_format(file_path *path, failure *why, const char *format, ...) {
     return STATUS_OK;
 }
 
+bool paths_name_one_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return string_equal(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
+                                  first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
 status path_installed(const char *relative, file_path *path, failure *why) {
     file_path prefix = {{0}};
     /* Not realpath, which fails once a rebuild or an upgrade has replaced the running program. */

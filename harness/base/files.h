@@ -15,6 +15,9 @@ status path_format(file_path *path, failure *why, const char *format, ...) KG_PR
 /* `relative` under the prefix that holds bin/kgate, in the build tree or wherever it was moved. */
 status path_installed(const char *relative, file_path *path, failure *why);
 
+/* Whether they are spelled alike, or lead to the same file. */
+bool paths_name_one_file(const char *a, const char *b);
+
 /* Appends a whole file, or standard input for "-". More than `limit_bytes` is bad input. */
 status file_read(const char *path, size_t limit_bytes, text *content, failure *why);
 /* Makes missing folders and replaces the file in one step: a reader sees the old or the new. A

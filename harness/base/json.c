@@ -15,6 +15,14 @@ json_t *json_from_string(const char *string) {
     return value;
 }
 
+json_t *json_from_strings(const string_array *strings) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < strings->count; i++) {
+        json_array_append_new(array, json_from_string(strings->items[i]));
+    }
+    return array;
+}
+
 json_t *json_from_number(double value) {
     if (!isfinite(value)) {
         return json_null();

@@ -13,7 +13,7 @@ static json_t *side_json(const ab_outcome *outcome, ab_side side) {
                      json_from_string(key_values_find(&run->settings, "ab.command")), "commit",
                      json_from_string(run->commit), "latency_ns",
                      json_from_number(round(pairing_median_ns(&outcome->pairs, side))), "warnings",
-                     cli_strings_json(&run->warnings));
+                     json_from_strings(&run->warnings));
 }
 
 static status print_json(const ab_request *request, const ab_outcome *outcome, failure *why) {
@@ -68,7 +68,7 @@ static status print_text(const ab_request *request, const ab_outcome *outcome, f
         terminal_line(TONE_FAINT, "No GPU work was counted.");
         return STATUS_OK;
     }
-    return cli_print_changes(&outcome->changes, (changes_view){.counts_only = true}, why);
+    return cli_write_changes(&outcome->changes, (changes_view){.counts_only = true}, NULL, why);
 }
 
 status cli_print_ab(const ab_request *request, const ab_outcome *outcome, bool json, failure *why) {

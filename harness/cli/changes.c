@@ -278,7 +278,3 @@ status cli_write_changes(const run_changes *changes, changes_view view, text *pa
     }
     return STATUS_OK;
 }
-
-status cli_print_changes(const run_changes *changes, changes_view view, failure *why) {
-    return cli_write_changes(changes, view, NULL, why);
-}

@@ -10,10 +10,8 @@ typedef struct {
     bool everything;  /* no limit on rows, and small moves of times too */
 } changes_view;
 
-/* Prints tables of the changed metrics and kernels, or a line that says that none changed. The
- * warnings are the caller's to print. */
-status cli_print_changes(const run_changes *changes, changes_view view, failure *why);
-/* The same, appended to `page` as Markdown if that is given. */
+/* Prints tables of the changed metrics and kernels, or a line that says that none changed. They go
+ * to `page` as Markdown if that is given. The warnings are the caller's to print. */
 status cli_write_changes(const run_changes *changes, changes_view view, text *page, failure *why);
 /* An array with an object for each changed result. The caller owns it; NULL when out of memory. */
 json_t *cli_changes_json(const run_changes *changes, changes_view view);

@@ -2,8 +2,7 @@
 #ifndef KGATE_CLI_COMMAND_H
 #define KGATE_CLI_COMMAND_H
 
-#include "base/array.h"
-#include "base/status.h"
+#include "store/store.h"
 
 /* Arrays of these end with a zeroed entry. */
 typedef struct {
@@ -11,6 +10,7 @@ typedef struct {
     const char *value; /* its placeholder in the help; NULL for a flag */
     const char *help;
     bool repeats;
+    bool output; /* it names a file that is written */
 } cli_option;
 
 typedef struct {
@@ -24,6 +24,8 @@ typedef struct {
     string_array operands;
     const char *const *program; /* the words after "--", NULL-terminated; or NULL */
     int exit_code;              /* nonzero replaces the status, for callers such as git bisect */
+    run_store *store;           /* once it is opened */
+    ARRAY(run_record *) loaded;
 } cli_args;
 
 enum { CLI_ANY_NUMBER = -1, CLI_OPTION_GROUPS = 5 };
@@ -56,6 +58,8 @@ bool cli_flag(const cli_args *args, const char *name);
 const char *cli_value(const cli_args *args, const char *name);
 /* The index-th value of an option that repeats, or NULL. */
 const char *cli_value_at(const cli_args *args, const char *name, size_t index);
+/* Appends each of its values. */
+status cli_values(const cli_args *args, const char *name, string_array *values, failure *why);
 /* These two leave `value` alone when the option is not given. */
 status cli_integer(const cli_args *args, const char *name, int64_t min, int64_t max, int64_t *value,
                    failure *why);
@@ -65,5 +69,11 @@ status cli_seconds(const cli_args *args, const char *name, double *value, failur
 const char *cli_operand(const cli_args *args, size_t index, const char *otherwise);
 /* --db, else $KGATE_DB, else kgate.db. */
 const char *cli_store_path(const cli_args *args);
+/* Opens `args->store`, unless it is open. That, and each run that is loaded, lasts as long as
+ * `args`. */
+status cli_open_store(cli_args *args, store_mode mode, failure *why);
+/* As store_load(). */
+status cli_load(cli_args *args, const char *reference, const run_record *like, run_record **run,
+                failure *why);
 
 #endif

@@ -8,10 +8,6 @@
 
 status cli_check_markdown(const cli_args *args, failure *why) {
     const char *path = cli_value(args, "markdown");
-    const char *store = cli_store_path(args);
-    if (path && (string_equal(path, store) || files_are_equal(path, store))) {
-        return FAIL(why, STATUS_BAD_INPUT, "--markdown %s would replace the store", path);
-    }
     if (path && (string_equal(path, "-") || path_is_folder(path))) {
         return FAIL(why, STATUS_BAD_INPUT, "--markdown needs a file, which %s is not", path);
     }

@@ -8,12 +8,8 @@
 /* --rules, --against, --history, --branch and --confirm. */
 extern const cli_option cli_judging_options[];
 
-/* Appends each value of an option that repeats. */
-status cli_values(const cli_args *args, const char *name, string_array *values, failure *why);
-
-/* Judges `run`, which came from `store`, as those options ask. STATUS_OK whatever the verdict. The
- * caller frees `outcome`, also after a failure. */
-status cli_judge(const cli_args *args, run_store *store, const run_record *run,
-                 gate_outcome *outcome, failure *why);
+/* Judges `run`, which came from cli_load(), as those options ask. STATUS_OK whatever the verdict.
+ * The caller frees `outcome`, also after a failure. */
+status cli_judge(cli_args *args, const run_record *run, gate_outcome *outcome, failure *why);
 
 #endif

@@ -1,6 +1,7 @@
 /* Parsing a command's options and operands. */
 #include <inttypes.h>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "cli/command.h"
 
@@ -88,6 +89,17 @@ static status check_operands(const cli_command *command, const cli_args *args, f
     return STATUS_OK;
 }
 
+static status check_outputs(const cli_args *args, failure *why) {
+    for (size_t i = 0; i < args->options.count; i++) {
+        const cli_given *given = &args->options.items[i];
+        if (given->option->output && paths_name_one_file(given->value, cli_store_path(args))) {
+            return FAIL(why, STATUS_BAD_INPUT, "--%s %s would replace the store",
+                        given->option->name, given->value);
+        }
+    }
+    return STATUS_OK;
+}
+
 status cli_parse(const cli_command *command, int count, char **words, cli_args *args,
                  failure *why) {
     *args = (cli_args){0};
@@ -106,12 +118,19 @@ status cli_parse(const cli_command *command, int count, char **words, cli_args *
             return FAIL_MEMORY(why);
         }
     }
+    TRY(check_outputs(args, why));
     return cli_flag(args, "help") ? STATUS_OK : check_operands(command, args, why);
 }
 
 void cli_args_free(cli_args *args) {
     ARRAY_FREE(&args->options);
     ARRAY_FREE(&args->operands);
+    for (size_t i = 0; i < args->loaded.count; i++) {
+        run_free(args->loaded.items[i]);
+        free(args->loaded.items[i]);
+    }
+    ARRAY_FREE(&args->loaded);
+    store_close(args->store);
 }
 
 static const cli_given *find_given(const cli_args *args, const char *name, size_t index) {
@@ -134,6 +153,15 @@ const char *cli_value_at(const cli_args *args, const char *name, size_t index) {
 
 const char *cli_value(const cli_args *args, const char *name) {
     return cli_value_at(args, name, 0);
+}
+
+status cli_values(const cli_args *args, const char *name, string_array *values, failure *why) {
+    for (size_t i = 0; cli_value_at(args, name, i); i++) {
+        if (!ARRAY_APPEND(values, cli_value_at(args, name, i))) {
+            return FAIL_MEMORY(why);
+        }
+    }
+    return STATUS_OK;
 }
 
 status cli_integer(const cli_args *args, const char *name, int64_t min, int64_t max, int64_t *value,
@@ -179,4 +207,19 @@ const char *cli_store_path(const cli_args *args) {
     const char *path = cli_value(args, "db");
     path = path ? path : getenv("KGATE_DB");
     return path && *path ? path : "kgate.db";
+}
+
+status cli_open_store(cli_args *args, store_mode mode, failure *why) {
+    return args->store ? STATUS_OK : store_open(cli_store_path(args), mode, &args->store, why);
+}
+
+status cli_load(cli_args *args, const char *reference, const run_record *like, run_record **run,
+                failure *why) {
+    TRY(cli_open_store(args, STORE_READ, why));
+    *run = calloc(1, sizeof **run);
+    if (!*run || !ARRAY_APPEND(&args->loaded, *run)) {
+        free(*run);
+        return FAIL_MEMORY(why);
+    }
+    return store_load(args->store, reference, like, *run, why);
 }

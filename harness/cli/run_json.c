@@ -25,14 +25,6 @@ json_t *cli_rank_json(int rank) {
     return rank == NO_RANK ? json_null() : json_integer(rank);
 }
 
-json_t *cli_strings_json(const string_array *strings) {
-    json_t *array = json_array();
-    for (size_t i = 0; i < strings->count; i++) {
-        json_array_append_new(array, json_from_string(strings->items[i]));
-    }
-    return array;
-}
-
 json_t *cli_comparison_json(const paired_comparison *comparison) {
     return json_pack("{ss so so so sI so}", "verdict", paired_verdict_name(comparison->verdict),
                      "ratio", json_from_number(comparison->ratio), "low",
@@ -200,7 +192,7 @@ static json_t *result_json(const run_result *result, run_json_view view) {
     return object;
 }
 
-json_t *cli_summary_json(const run_summary *run) {
+json_t *cli_run_heading_json(const run_record *run) {
     json_t *object = json_object();
     json_put(object, "run", json_integer(run->id));
     json_put(object, "uuid", json_from_string(run->uuid));
@@ -220,11 +212,6 @@ json_t *cli_summary_json(const run_summary *run) {
     json_put(object, "device", cli_device_json(run->device_kind, run->device_name));
     json_put(object, "size", json_from_string(run->size));
     return object;
-}
-
-json_t *cli_run_heading_json(const run_record *run) {
-    run_summary summary = run_summarize(run);
-    return cli_summary_json(&summary);
 }
 
 static void put_subjects(json_t *object, const run_record *run) {
@@ -274,7 +261,7 @@ status cli_print_run_json(const run_record *run, run_json_view view, failure *wh
     json_put(object, "tags", pairs_json(&run->tags));
     json_put(object, "settings", pairs_json(&run->settings));
     json_put(object, "environment", pairs_json(&run->environment));
-    json_put(object, "warnings", cli_strings_json(&run->warnings));
+    json_put(object, "warnings", json_from_strings(&run->warnings));
     put_subjects(object, run);
     json_put(object, "results", json_array());
     bool fits = print_indented(object, "", strlen("]\n}"));

@@ -4,7 +4,6 @@
 
 #include "base/json.h"
 #include "result/rows.h"
-#include "store/listing.h"
 
 typedef struct {
     bool samples, kernels;
@@ -13,14 +12,11 @@ typedef struct {
 
 status cli_print_run_json(const run_record *run, run_json_view view, failure *why);
 /* The keys of a run that need none of its rows: its id, commit, device and so on. */
-json_t *cli_summary_json(const run_summary *run);
-/* Those keys of a loaded run. */
 json_t *cli_run_heading_json(const run_record *run);
 json_t *cli_device_json(const char *kind, const char *name);
 /* Numbers become numbers. */
 json_t *cli_params_json(const key_values *params);
 json_t *cli_rank_json(int rank);
-json_t *cli_strings_json(const string_array *strings);
 json_t *cli_comparison_json(const paired_comparison *comparison);
 /* An object with a kernel's `name`, demangled, and its `short_name`. */
 json_t *cli_kernel_json(const char *name);

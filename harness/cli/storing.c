@@ -26,16 +26,6 @@ const cli_option cli_date_options[] = {
     {0},
 };
 
-/* An empty value is usually an unset variable in a CI script, and would join unrelated runs. */
-static status check_not_empty(const cli_args *args, failure *why) {
-    for (const cli_option *option = cli_storing_options; option->name; option++) {
-        if (string_equal(cli_value_at(args, option->name, 0), "")) {
-            return FAIL(why, STATUS_BAD_INPUT, "--%s is empty", option->name);
-        }
-    }
-    return STATUS_OK;
-}
-
 static status read_tags(const cli_args *args, run_record *run, failure *why) {
     const char *tag;
     for (size_t i = 0; (tag = cli_value_at(args, "tag", i)); i++) {
@@ -93,7 +83,6 @@ status cli_begin_run(const cli_args *args, const char *source, run_record *run, 
     TRY(run_stamp(run, why));
     run->label = cli_value(args, "label");
     run->group = cli_value(args, "group");
-    TRY(check_not_empty(args, why));
     TRY(read_tags(args, run, why));
     TRY(read_commit(args, run, why));
     TRY(read_date(args, run, why));

@@ -23,16 +23,6 @@ const cli_option cli_variant_options[] = {
 
 const cli_option cli_python_options[] = {PYTHON_OPTION, {0}};
 
-static status read_all(const cli_args *args, const char *name, string_array *values, failure *why) {
-    const char *value;
-    for (size_t i = 0; (value = cli_value_at(args, name, i)) != NULL; i++) {
-        if (!ARRAY_APPEND(values, value)) {
-            return FAIL_MEMORY(why);
-        }
-    }
-    return STATUS_OK;
-}
-
 static const char *value_or_variable(const cli_args *args, const char *name, const char *variable) {
     const char *inherited = getenv(variable);
     return cli_flag(args, name) || string_equal(inherited, "") ? cli_value(args, name) : inherited;
@@ -52,8 +42,8 @@ status cli_read_suite_request(const cli_args *args, suite_request *request, fail
         .watch = {DEFAULT_TIMEOUT_S, show_activity},
     };
     TRY(cli_seconds(args, "timeout", &request->watch.timeout_s, why));
-    TRY(read_all(args, "variant", &request->variants, why));
-    return read_all(args, "set", &request->settings, why);
+    TRY(cli_values(args, "variant", &request->variants, why));
+    return cli_values(args, "set", &request->settings, why);
 }
 
 void cli_free_suite_request(suite_request *request) {

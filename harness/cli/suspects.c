@@ -27,7 +27,7 @@ static void print_suspect(const char *commit, const run_record *run, const run_r
 
 status cli_print_suspects(const run_record *run, const night_verdict *verdict, bool as_json,
                           failure *why) {
-    const run_summary *good = night_last_good(verdict);
+    const run_record *good = night_last_good(verdict);
     const char *commit = good ? good->commit : NULL;
     json_t *suspects = as_json ? json_array() : NULL;
     for (size_t i = 0; i < verdict->findings.count; i++) {

@@ -1,6 +1,8 @@
 #include "cli/tracing.h"
 
-#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
 
 const cli_option cli_tracing_options[] = {
     {"threads", "any|same", "whose work a range takes: its process's (default) or its thread's",
@@ -8,26 +10,9 @@ const cli_option cli_tracing_options[] = {
     {"skip", "RANGE:N", "leave out everything before that range's instance N+1", true},
     {"fold", "NAME=PATTERN", "give one name to the ranges that match; * matches anything", true},
     {"ignore", "RANGE", "leave that range's work out of the counts around it", true},
-    {"trace-out", "FILE", "also write the trace, for Perfetto or import", false},
+    {"trace-out", "FILE", "also write the trace, for Perfetto or import", .output = true},
     {0},
 };
-
-static status collect(const cli_args *args, const char *name, string_array *values, failure *why) {
-    const char *value;
-    for (size_t i = 0; (value = cli_value_at(args, name, i)) != NULL; i++) {
-        if (!ARRAY_APPEND(values, value)) {
-            return FAIL_MEMORY(why);
-        }
-    }
-    return STATUS_OK;
-}
-
-static bool same_file(const char *a, const char *b) {
-    struct stat first;
-    struct stat second;
-    return string_equal(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
-                                  first.st_dev == second.st_dev && first.st_ino == second.st_ino);
-}
 
 static status open_writer(const cli_args *args, const char *path, trace_counter *counter,
                           failure *why) {
@@ -35,12 +20,8 @@ static status open_writer(const cli_args *args, const char *path, trace_counter 
         return FAIL(why, STATUS_BAD_INPUT,
                     "--trace-out needs a file: results go to standard output");
     }
-    if (same_file(path, cli_store_path(args))) {
-        return FAIL(why, STATUS_BAD_INPUT, "--trace-out %s would replace the store", path);
-    }
     for (size_t i = 0; i < args->operands.count; i++) {
-        struct stat found;
-        if (stat(path, &found) == 0 && same_file(path, args->operands.items[i])) {
+        if (access(path, F_OK) == 0 && paths_name_one_file(path, args->operands.items[i])) {
             return FAIL(why, STATUS_BAD_INPUT, "--trace-out %s would replace an input", path);
         }
     }
@@ -55,9 +36,9 @@ status cli_tracing_begin(const cli_args *args, trace_counter *counter, failure *
     if (threads && !options->same_thread && !string_equal(threads, "any")) {
         return FAIL(why, STATUS_BAD_INPUT, "--threads must be any or same, not '%s'", threads);
     }
-    TRY(collect(args, "skip", &options->skips, why));
-    TRY(collect(args, "fold", &options->folds, why));
-    TRY(collect(args, "ignore", &options->ignores, why));
+    TRY(cli_values(args, "skip", &options->skips, why));
+    TRY(cli_values(args, "fold", &options->folds, why));
+    TRY(cli_values(args, "ignore", &options->ignores, why));
     TRY(tally_check_options(options, why));
     counter->options_given =
         threads || options->skips.count + options->folds.count + options->ignores.count > 0;

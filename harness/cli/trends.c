@@ -101,7 +101,7 @@ static status print_series(trend_printer *printer, failure *why) {
     return STATUS_OK;
 }
 
-static void append_range(text *to, const run_summary *from, const run_summary *until) {
+static void append_range(text *to, const run_record *from, const run_record *until) {
     text_format(to, "%lld..%lld", (long long)from->id, (long long)until->id);
     if (from->commit && string_equal(from->commit, until->commit)) {
         text_format(to, " both at %s", cli_short_commit(from->commit).string);

@@ -42,14 +42,6 @@ static json_t *check_json(const gate_check *check) {
     return object;
 }
 
-static json_t *strings_json(const string_array *strings) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < strings->count; i++) {
-        json_array_append_new(list, json_from_string(strings->items[i]));
-    }
-    return list;
-}
-
 json_t *gate_outcome_json(const gate_outcome *outcome) {
     json_t *checks = json_array();
     for (size_t i = 0; i < outcome->checks.count; i++) {
@@ -65,6 +57,6 @@ json_t *gate_outcome_json(const gate_outcome *outcome) {
     }
     return json_pack("{ss sb so so so so}", "verdict", gate_verdict_name(outcome->verdict),
                      "suspect", outcome->suspect, "checks", checks, "not_applicable", unapplied,
-                     "files", strings_json(&outcome->files), "notes",
-                     strings_json(&outcome->notes));
+                     "files", json_from_strings(&outcome->files), "notes",
+                     json_from_strings(&outcome->notes));
 }

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "result/identity.h"
+#include "result/order.h"
 
 /* Whether the first level of `pattern` can stand for the `length` bytes of `name`. */
 static bool level_admits(const char *pattern, const char *name, size_t length) {
@@ -237,10 +238,6 @@ static rule_reach explain_absence(const gate_rule *rule, const run_view *view, b
     return RULE_MATCHES_NOTHING;
 }
 
-static int rank_order(const void *a, const void *b) {
-    return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
-}
-
 /* Keeps the results that pass the rule's filters, and names the first of its ranks that none has.
  */
 static bool filter_results(const gate_rule *rule, const run_record *run,
@@ -260,11 +257,11 @@ static bool filter_results(const gate_rule *rule, const run_record *run,
     if (!ranks) {
         return false;
     }
-    qsort(ranks, kept, sizeof *ranks, rank_order);
+    qsort(ranks, kept, sizeof *ranks, int_order);
     for (size_t i = 0; params_pass && i < rule->ranks.count && selection->cause.length == 0; i++) {
         int rank = rule->ranks.items[i].first;
         while (rank <= rule->ranks.items[i].last &&
-               bsearch(&rank, ranks, kept, sizeof *ranks, rank_order)) {
+               bsearch(&rank, ranks, kept, sizeof *ranks, int_order)) {
             rank++;
         }
         if (rank == NO_RANK) {

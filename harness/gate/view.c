@@ -76,17 +76,6 @@ size_t run_view_first_named(const run_view *view, const char *name) {
     return id == NO_NAME ? SIZE_MAX : view->first_named[id];
 }
 
-bool run_view_param_varies(const run_view *view, size_t result, const key_value *param) {
-    for (size_t i = 0; i < view->run->results.count; i++) {
-        if (view->results[i].subject == view->results[result].subject &&
-            !string_equal(key_values_find(&view->run->results.items[i].params, param->key),
-                          param->value)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool run_view_needs_rule(const run_view *view, size_t result, const char *step) {
     const run_result *of = &view->run->results.items[result];
     /* These libraries mark each of their own calls. */

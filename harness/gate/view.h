@@ -39,8 +39,6 @@ void run_view_free(run_view *view);
 
 /* The first result of that name, or SIZE_MAX. */
 size_t run_view_first_named(const run_view *view, const char *name);
-/* Whether results of its subject hold other values of this parameter. */
-bool run_view_param_varies(const run_view *view, size_t result, const key_value *param);
 
 static inline const view_subject *run_view_subject(const run_view *view, size_t result) {
     return &view->subjects.items[view->results[result].subject];

@@ -91,9 +91,9 @@ typedef struct {
     ARRAY(subject_count) counts; /* by id, less 1 */
 } subject_counter;
 
-static bool count_subjects(subject_counter *counter, const run_summary *run) {
-    for (const run_subject *subject = run->subjects; subject < run->subjects + run->subject_count;
-         subject++) {
+static bool count_subjects(subject_counter *counter, const run_record *run) {
+    for (const run_subject *subject = run->subjects.items;
+         subject < run->subjects.items + run->subjects.count; subject++) {
         name_id id = names_intern(&counter->names, subject->name, strlen(subject->name));
         if (id == NO_NAME ||
             (id > counter->counts.count &&
@@ -111,15 +111,15 @@ static bool count_subjects(subject_counter *counter, const run_summary *run) {
  * run. */
 static bool find_subjects(const run_list *list, const series_query *query,
                           const run_lookup *tonight, bool *chosen, absence_array *absences) {
-    run_summary like = run_summarize(tonight->run);
+
     size_t before = run_list_night(list, tonight->run);
     size_t except = run_list_night(list, query->except);
     size_t nights = 0;
     for (size_t i = list->runs.count; nights < NIGHTLY_FEWEST && i-- > 0;) {
-        const run_summary *run = &list->runs.items[i];
-        if (run_summary_joins_group(run) && run->night < before && run->night != except &&
+        const run_record *run = &list->runs.items[i];
+        if (run_joins_group(run) && run->night < before && run->night != except &&
             !chosen[run->night] && (!query->branch || string_equal(run->branch, query->branch)) &&
-            !(run_summary_differences(&like, run) &
+            !(runs_differences(tonight->run, run) &
               (IDENTITY_DEVICE_KIND | IDENTITY_DEVICE_NAME | IDENTITY_SUBJECT))) {
             chosen[run->night] = true;
             nights++;
@@ -149,9 +149,9 @@ static bool is_whole_group(const run_list *list, const run_lookup *tonight) {
     size_t night = run_list_night(list, tonight->run);
     bool whole = tonight->run->group && tonight->run->complete;
     for (size_t i = 0; whole && i < list->runs.count; i++) {
-        const run_summary *run = &list->runs.items[i];
-        whole = run->night != night || run->subject_count == 0 ||
-                lookup_subject(tonight, run->subjects[0].name);
+        const run_record *run = &list->runs.items[i];
+        whole = run->night != night || run->subjects.count == 0 ||
+                lookup_subject(tonight, run->subjects.items[0].name);
     }
     return whole;
 }

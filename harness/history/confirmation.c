@@ -20,7 +20,7 @@ static status check_place(const run_record *tonight, const run_record *other, fa
     return STATUS_OK;
 }
 
-static status add_side(run_store *store, const run_list *list, const run_summary *listed,
+static status add_side(run_store *store, const run_list *list, const run_record *listed,
                        confirmation *evidence, failure *why) {
     const run_record *tonight = evidence->tonight->run;
     run_record *side = ARRAY_PUSH(&evidence->sides);
@@ -42,7 +42,7 @@ static status add_sides(run_store *store, const run_list *list, const run_record
                         confirmation *evidence, failure *why) {
     const char *other_side = key_values_find(&given->settings, "ab.other");
     for (size_t i = 0; i < list->runs.count; i++) {
-        const run_summary *run = &list->runs.items[i];
+        const run_record *run = &list->runs.items[i];
         bool with_it = run->id == given->id || string_equal(run->uuid, other_side) ||
                        (given->group && string_equal(run->group, given->group) &&
                         commits_agree(run->commit, evidence->tonight->run->commit));

@@ -1,12 +1,12 @@
 #include "history/lines.h"
 
-static subject_line *find_line(line_set *set, const run_summary *run, const run_subject *subject) {
+static subject_line *find_line(line_set *set, const run_record *run, const run_subject *subject) {
     name_id id = names_intern(&set->names, subject->name, strlen(subject->name));
     if (id == NO_NAME || (id > set->first_namesakes.count && !ARRAY_PUSH(&set->first_namesakes))) {
         set->exhausted = true;
         return NULL;
     }
-    run_identity identity = run_summary_identity(run, subject);
+    run_identity identity = identity_of(run, subject);
     size_t *first = &set->first_namesakes.items[id - 1];
     for (size_t at = *first; at > 0; at = set->lines.items[at - 1].next_namesake) {
         if (identity_differences(&set->lines.items[at - 1].identity, &identity) == 0) {
@@ -26,14 +26,14 @@ static subject_line *find_line(line_set *set, const run_summary *run, const run_
 }
 
 /* The runs of a group may differ in CPU and in being traced, so each subject's own run decides. */
-static const run_summary *origin_of(const run_list *list, const run_summary *entry,
-                                    const char *subject) {
-    if (!entry || run_summary_subject(entry, subject)) {
+static const run_record *origin_of(const run_list *list, const run_record *entry,
+                                   const char *subject) {
+    if (!entry || run_find_subject(entry, subject)) {
         return entry;
     }
     for (size_t i = list->runs.count; i-- > 0;) {
-        const run_summary *part = &list->runs.items[i];
-        if (part->night == entry->night && run_summary_subject(part, subject)) {
+        const run_record *part = &list->runs.items[i];
+        if (part->night == entry->night && run_find_subject(part, subject)) {
             return part;
         }
     }
@@ -41,17 +41,17 @@ static const run_summary *origin_of(const run_list *list, const run_summary *ent
 }
 
 void lines_start_like(line_set *set, const run_list *list, const run_record *like) {
-    const run_summary *entry = run_list_find(list, like->uuid);
-    run_summary whole = run_summarize(like);
+    const run_record *entry = run_list_find(list, like->uuid);
+
     for (size_t i = 0; i < like->subjects.count; i++) {
-        const run_summary *origin = origin_of(list, entry, like->subjects.items[i].name);
-        find_line(set, origin ? origin : &whole, &like->subjects.items[i]);
+        const run_record *origin = origin_of(list, entry, like->subjects.items[i].name);
+        find_line(set, origin ? origin : like, &like->subjects.items[i]);
     }
     set->closed = true;
 }
 
-const subject_line *lines_take(line_set *set, const run_summary *run, const char *subject) {
-    const run_subject *held = run_summary_subject(run, subject);
+const subject_line *lines_take(line_set *set, const run_record *run, const char *subject) {
+    const run_subject *held = run_find_subject(run, subject);
     /* One suite's crash leaves the other suites' results good. A cut trace spoils all. */
     subject_line *line =
         held && (run->complete || held->kind == SUBJECT_SUITE) ? find_line(set, run, held) : NULL;

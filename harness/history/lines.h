@@ -26,7 +26,7 @@ typedef struct {
 void lines_start_like(line_set *set, const run_list *list, const run_record *like);
 /* The line that takes this subject of the run, or NULL. Show it the runs from the newest. The line
  * moves when another is added. */
-const subject_line *lines_take(line_set *set, const run_summary *run, const char *subject);
+const subject_line *lines_take(line_set *set, const run_record *run, const char *subject);
 void lines_free(line_set *set);
 
 #endif

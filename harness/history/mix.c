@@ -4,7 +4,7 @@
 
 #include "compare/counts.h"
 
-static status load(mix_test *test, const run_summary *night, failure *why) {
+static status load(mix_test *test, const run_record *night, failure *why) {
     if (!test->loaded) {
         TRY(digest_source_open(test->tonight, false, &test->sources[1], why));
     }
@@ -16,7 +16,7 @@ static status load(mix_test *test, const run_summary *night, failure *why) {
     return digest_source_open(&test->earlier, false, &test->sources[0], why);
 }
 
-status mix_explains(mix_test *test, const run_summary *night, const run_result *result,
+status mix_explains(mix_test *test, const run_record *night, const run_result *result,
                     metric_id metric, bool *explains, failure *why) {
     *explains = false;
     TRY(test->loaded == night ? STATUS_OK : load(test, night, why));

@@ -12,13 +12,13 @@ typedef struct {
     const run_list *list;
     const run_record *tonight;
 
-    const run_summary *loaded; /* the night in `earlier` */
+    const run_record *loaded; /* the night in `earlier` */
     run_record earlier;
     digest_source sources[2]; /* of that night, and of tonight */
 } mix_test;
 
 /* Whether the comparison with `night` finds no rise in that count of tonight's result. */
-status mix_explains(mix_test *test, const run_summary *night, const run_result *result,
+status mix_explains(mix_test *test, const run_record *night, const run_result *result,
                     metric_id metric, bool *explains, failure *why);
 void mix_test_free(mix_test *test);
 

@@ -38,8 +38,8 @@ static bool is_followed(const run_lookup *lookup, const run_result *result, cons
     return (known->exact && !known->neutral) || is_latency(known);
 }
 
-static const run_summary *find_last_good(const metric_series *series, const night_finding *finding,
-                                         bool to_build) {
+static const run_record *find_last_good(const metric_series *series, const night_finding *finding,
+                                        bool to_build) {
     /* The usual level has been through a logarithm and back. */
     double usual = finding->limit.usual * (finding->limit.higher_is_better ? 1 - 1e-9 : 1 + 1e-9);
     for (size_t i = series->points.count; i-- > 0;) {
@@ -101,7 +101,7 @@ static status judge_basis(night_trial *trial, const metric_series *series, night
     finding->state = weigh(trial, &nights, finding);
     finding->last_good = find_last_good(series, finding, true);
     bool explained = false;
-    const run_summary *usual = find_last_good(series, finding, false);
+    const run_record *usual = find_last_good(series, finding, false);
     if (finding->exact && finding->state > NIGHT_CREEPING && usual && finding->result->range) {
         TRY(mix_explains(&trial->mix, usual, finding->result,
                          metric_id_of(metric_find(finding->metric)), &explained, why));
@@ -217,8 +217,8 @@ bool night_wants_pairs(const night_finding *finding) {
            nightly_is_beyond(&finding->limit, finding->value, finding->limit.screen);
 }
 
-const run_summary *night_last_good(const night_verdict *verdict) {
-    const run_summary *oldest = NULL;
+const run_record *night_last_good(const night_verdict *verdict) {
+    const run_record *oldest = NULL;
     for (size_t i = 0; i < verdict->findings.count; i++) {
         const night_finding *finding = &verdict->findings.items[i];
         if (night_wants_pairs(finding) && finding->last_good &&

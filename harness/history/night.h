@@ -25,7 +25,7 @@ typedef struct {
     figure_basis basis;
     double value;
     nightly_limit limit; /* when too young, only `nights` is known */
-    const run_summary
+    const run_record
         *last_good; /* optional: the newest clean commit that was no worse than usual */
 
     /* The evidence. */
@@ -61,7 +61,7 @@ double night_bound(const night_finding *finding);
 /* Whether it is a time that pairs of runs should settle. */
 bool night_wants_pairs(const night_finding *finding);
 /* The oldest of those findings' last good nights, so that one build serves them all; or NULL. */
-const run_summary *night_last_good(const night_verdict *verdict);
+const run_record *night_last_good(const night_verdict *verdict);
 /* One line on any finding but NIGHT_TOO_YOUNG. */
 void night_append_finding(const night_finding *finding, text *line);
 

@@ -14,7 +14,7 @@
 #include "store/listing.h"
 
 typedef struct {
-    const run_summary *run;
+    const run_record *run;
     double value;           /* of the median instance; NaN for a figure that no series keeps */
     double lowest, highest; /* of a count in a range; else the same */
 } series_point;

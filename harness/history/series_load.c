@@ -182,7 +182,7 @@ static int by_series_and_value(const void *left, const void *right) {
 }
 
 /* Several values of one series give that of their median instance. */
-static void add_points(series_loader *loader, const run_summary *run) {
+static void add_points(series_loader *loader, const run_record *run) {
     ARRAY_SORT(&loader->values, by_series_and_value);
     const night_value *values = loader->values.items;
     for (size_t first = 0, end = 0; first < loader->values.count; first = end) {
@@ -210,11 +210,11 @@ static void add_points(series_loader *loader, const run_summary *run) {
     loader->values.count = 0;
 }
 
-static status read_run(series_loader *loader, run_store *store, const run_summary *listed,
+static status read_run(series_loader *loader, run_store *store, const run_record *listed,
                        failure *why) {
     bool wanted = false;
-    for (size_t i = 0; i < listed->subject_count; i++) {
-        wanted |= lines_take(&loader->lines, listed, listed->subjects[i].name) != NULL;
+    for (size_t i = 0; i < listed->subjects.count; i++) {
+        wanted |= lines_take(&loader->lines, listed, listed->subjects.items[i].name) != NULL;
     }
     if (!wanted) {
         return STATUS_OK;
@@ -263,8 +263,8 @@ static status start_tracks(series_loader *loader, const run_record *like, failur
 }
 
 static int newest_first(const void *left, const void *right) {
-    const run_summary *a = *(const run_summary *const *)left;
-    const run_summary *b = *(const run_summary *const *)right;
+    const run_record *a = *(const run_record *const *)left;
+    const run_record *b = *(const run_record *const *)right;
     return a->night != b->night ? (a->night < b->night) - (a->night > b->night) : (a < b) - (a > b);
 }
 
@@ -274,9 +274,9 @@ static status read_runs(series_loader *loader, run_store *store, failure *why) {
     TRY(query->like ? start_tracks(loader, query->like, why) : STATUS_OK);
     size_t before = run_list_night(list, query->before);
     size_t except = run_list_night(list, query->except);
-    ARRAY(const run_summary *) chosen = {0};
+    ARRAY(const run_record *) chosen = {0};
     for (size_t i = 0; i < list->runs.count; i++) {
-        const run_summary *run = &list->runs.items[i];
+        const run_record *run = &list->runs.items[i];
         if (!string_equal(run->source, "ab") && run->night < before && run->night != except &&
             (!query->branch || string_equal(run->branch, query->branch)) &&
             !ARRAY_APPEND(&chosen, run)) {

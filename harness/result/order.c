@@ -36,28 +36,10 @@ int work_cost_order(const work_counts *a, const work_counts *b) {
     return order;
 }
 
-static bool outranks(const result_kernel *a, const result_kernel *b, kernel_ranking ranking) {
-    if (a->time_ns != b->time_ns && (ranking == KERNELS_BY_TIME || a->count == b->count)) {
-        return a->time_ns > b->time_ns;
-    }
-    return a->count > b->count;
+int int_order(const void *a, const void *b) {
+    return number_order(*(const int *)a, *(const int *)b);
 }
 
-size_t result_top_kernels(const run_result *result, kernel_ranking ranking,
-                          const result_kernel **top, size_t most) {
-    size_t count = 0;
-    for (size_t i = 0; i < result->kernels.count; i++) {
-        const result_kernel *kernel = &result->kernels.items[i];
-        size_t at = count;
-        count += count < most;
-        for (; at > 0 && outranks(kernel, top[at - 1], ranking); at--) {
-            if (at < most) {
-                top[at] = top[at - 1];
-            }
-        }
-        if (at < most) {
-            top[at] = kernel;
-        }
-    }
-    return count;
+int key_order(const void *a, const void *b) {
+    return strcmp(((const key_value *)a)->key, ((const key_value *)b)->key);
 }

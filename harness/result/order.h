@@ -17,10 +17,8 @@ static inline int number_order(double a, double b) {
     return (a > b) - (a < b);
 }
 
-typedef enum { KERNELS_BY_TIME, KERNELS_BY_COUNT } kernel_ranking;
-
-/* Fills `top` with up to `most` of a result's kernels, highest first, and gives their number. */
-size_t result_top_kernels(const run_result *result, kernel_ranking ranking,
-                          const result_kernel **top, size_t most);
+/* For qsort and bsearch. */
+int int_order(const void *a, const void *b);
+int key_order(const void *a, const void *b); /* of key_value */
 
 #endif

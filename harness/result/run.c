@@ -200,7 +200,7 @@ const metric_info *metric_as_count(const result_metric *metric) {
                                                                                         : NULL;
 }
 
-static bool param_varies(const run_record *run, const run_result *result, const key_value *param) {
+bool result_param_varies(const run_record *run, const run_result *result, const key_value *param) {
     for (size_t i = 0; i < run->results.count; i++) {
         const run_result *other = &run->results.items[i];
         if (string_equal(other->subject, result->subject) &&
@@ -216,7 +216,7 @@ void result_append_title(const run_record *run, const run_result *result, text *
     size_t shown = 0;
     for (size_t i = 0; i < result->params.count; i++) {
         const key_value *param = &result->params.items[i];
-        if (param_varies(run, result, param)) {
+        if (result_param_varies(run, result, param)) {
             text_format(title, "%s%s=%s", shown++ ? " " : " [", param->key, param->value);
         }
     }

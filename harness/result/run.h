@@ -151,6 +151,9 @@ typedef struct {
 typedef struct {
     pool strings;
     int64_t id; /* 0 until stored */
+    /* In a list of stored runs: those of a group are one night, and any other is a night of its
+     * own. Nights count from 0 in the order of their first runs. */
+    size_t night;
     const char *uuid;
     const char *source;                          /* the command that made it, as "record" */
     int64_t created_ms;                          /* Unix time */
@@ -205,6 +208,8 @@ const result_metric *result_find_metric(const run_result *result, const char *na
 const metric_info *metric_as_count(const result_metric *metric);
 
 bool key_values_equal(const key_values *a, const key_values *b);
+/* Whether results of its subject hold other values of this parameter. */
+bool result_param_varies(const run_record *run, const run_result *result, const key_value *param);
 /* Appends the name, and what tells it from others of that name: "a/b [images=5]", "c [rank 1]". */
 void result_append_title(const run_record *run, const run_result *result, text *title);
 const char *result_state_name(result_state state);

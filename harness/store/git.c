@@ -2,52 +2,6 @@
 
 #include "base/process.h"
 
-static bool run_git(const char *const *words, text *output) {
-    failure ignored;
-    return process_capture(&(process_request){.words = words}, output, &ignored) == STATUS_OK;
-}
-
-static const char *rest_of_line(const char *line, const char *prefix, pool *strings) {
-    if (!string_starts_with(line, prefix)) {
-        return NULL;
-    }
-    line += strlen(prefix);
-    /* git writes "(initial)" and "(detached)" where there is no commit or branch. */
-    return line[0] == '(' ? NULL : pool_copy_bytes(strings, line, strcspn(line, "\n"));
-}
-
-git_state git_read_state(pool *strings) {
-    static const char *const words[] = {
-        "git",      "--no-optional-locks", "status", "--porcelain=v2",
-        "--branch", "--no-ahead-behind",   "-uno",   NULL};
-    git_state state = {0};
-    text output = {0};
-    const char *line = run_git(words, &output) ? text_string(&output) : "";
-    while (*line) {
-        state.commit = state.commit ? state.commit : rest_of_line(line, "# branch.oid ", strings);
-        state.branch = state.branch ? state.branch : rest_of_line(line, "# branch.head ", strings);
-        state.dirty |= line[0] != '#';
-        line += strcspn(line, "\n");
-        line += *line == '\n';
-    }
-    text_free(&output);
-    return state;
-}
-
-const char *git_resolve(const char *name, pool *strings) {
-    /* git would take the first for an option, and the second for a commit to exclude. */
-    if (name[0] == '-' || name[0] == '^') {
-        return NULL;
-    }
-    const char *commit = pool_format(strings, "%s^{commit}", name);
-    const char *const words[] = {"git", "rev-parse", "--verify", "--quiet", commit, NULL};
-    text output = {0};
-    const char *hash =
-        commit && run_git(words, &output) ? rest_of_line(text_string(&output), "", strings) : NULL;
-    text_free(&output);
-    return hash;
-}
-
 static status run_in(const char *folder, const char *index, const char *const *words,
                      bool with_errors, text *output, failure *why) {
     text assignment = {0};
@@ -65,7 +19,7 @@ static status run_in(const char *folder, const char *index, const char *const *w
     string_array all = {0};
     bool fits = !assignment.exhausted;
     for (size_t i = 0; i < COUNT_OF(opening) && fits; i++) {
-        fits = ARRAY_APPEND(&all, opening[i]);
+        fits = (!folder && string_starts_with(opening[i], "-u")) || ARRAY_APPEND(&all, opening[i]);
     }
     for (; *words && fits; words++) {
         fits = ARRAY_APPEND(&all, *words);
@@ -77,6 +31,45 @@ static status run_in(const char *folder, const char *index, const char *const *w
     ARRAY_FREE(&all);
     text_free(&assignment);
     return outcome;
+}
+
+static const char *rest_of_line(const char *line, const char *prefix, pool *strings) {
+    if (!string_starts_with(line, prefix)) {
+        return NULL;
+    }
+    line += strlen(prefix);
+    /* git writes "(initial)" and "(detached)" where there is no commit or branch. */
+    return line[0] == '(' ? NULL : pool_copy_bytes(strings, line, strcspn(line, "\n"));
+}
+
+git_state git_read_state(pool *strings) {
+    git_state state = {0};
+    text output = {0};
+    failure ignored;
+    const char *const *words =
+        GIT_WORDS("status", "--porcelain=v2", "--branch", "--no-ahead-behind", "-uno");
+    const char *line = run_in(NULL, NULL, words, false, &output, &ignored) == STATUS_OK
+                           ? text_string(&output)
+                           : "";
+    while (*line) {
+        state.commit = state.commit ? state.commit : rest_of_line(line, "# branch.oid ", strings);
+        state.branch = state.branch ? state.branch : rest_of_line(line, "# branch.head ", strings);
+        state.dirty |= line[0] != '#';
+        line += strcspn(line, "\n");
+        line += *line == '\n';
+    }
+    text_free(&output);
+    return state;
+}
+
+const char *git_resolve(const char *name, pool *strings) {
+    /* git would take the first for an option, and the second for a commit to exclude. */
+    if (name[0] == '-' || name[0] == '^') {
+        return NULL;
+    }
+    const char *commit = pool_format(strings, "%s^{commit}", name);
+    return commit ? git_line(NULL, GIT_WORDS("rev-parse", "--verify", "--quiet", commit), strings)
+                  : NULL;
 }
 
 const char *git_line(const char *folder, const char *const *words, pool *strings) {

@@ -18,7 +18,7 @@ git_state git_read_state(pool *strings);
 const char *git_resolve(const char *name, pool *strings);
 
 /* A NULL-terminated list, for the calls below. They run git on the repository of `folder`, whatever
- * repository the environment names, as it does in a hook. */
+ * repository the environment names, as it does in a hook. With no folder, git chooses. */
 #define GIT_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* The first line of git's output, or NULL when it fails or prints nothing. */

@@ -3,7 +3,7 @@
 #include "store/rows.h"
 
 typedef struct {
-    const run_summary *run;
+    const run_record *run;
     int rank;           /* of a run that is one rank of its job; else NO_RANK */
     const char *suites; /* optional: of a shard, the list that it is a share of */
 } group_member;
@@ -16,25 +16,25 @@ typedef struct {
 
 #define SPOIL(group, ...) ((group)->run->complete = false, run_warn((group)->run, __VA_ARGS__))
 
-static group_member describe(run_group *group, const run_summary *run) {
+static group_member describe(run_group *group, const run_record *run) {
     return (group_member){
         run, rows_read_lone_rank(group->store, run->id),
         rows_read_setting(group->store, run->id, "shard.suites", &group->run->strings)};
 }
 
-static bool same_place(const run_summary *a, const run_summary *b) {
-    return !(run_summary_differences(a, b) & (IDENTITY_DEVICE | IDENTITY_SIZE));
+static bool same_place(const run_record *a, const run_record *b) {
+    return !(runs_differences(a, b) & (IDENTITY_DEVICE | IDENTITY_SIZE));
 }
 
 /* Whether `later` measured all that `earlier` did. Ranges are the program's choice, not the job's,
  * but each of another tool's benchmarks is a job. */
 static bool same_job(run_group *group, const group_member *earlier, const group_member *later) {
-    const run_summary *a = earlier->run;
-    const run_summary *b = later->run;
+    const run_record *a = earlier->run;
+    const run_record *b = later->run;
     bool same = a->shard == b->shard && a->shard_count == b->shard_count &&
-                earlier->rank == later->rank && a->subject_count == b->subject_count;
-    for (size_t i = 0; same && i < a->subject_count; i++) {
-        same = run_summary_subject(b, a->subjects[i].name);
+                earlier->rank == later->rank && a->subjects.count == b->subjects.count;
+    for (size_t i = 0; same && i < a->subjects.count; i++) {
+        same = run_find_subject(b, a->subjects.items[i].name);
     }
     return same &&
            !db_execute(group->store,
@@ -44,14 +44,14 @@ static bool same_job(run_group *group, const group_member *earlier, const group_
                        DB_VALUES(db_integer(a->id), db_integer(b->id)));
 }
 
-static bool gave_wrong_output(run_group *group, const run_summary *run) {
+static bool gave_wrong_output(run_group *group, const run_record *run) {
     return db_execute(group->store, "SELECT 1 FROM results WHERE run_id = ? AND state = 'wrong'",
                       DB_VALUES(db_integer(run->id)));
 }
 
 /* A job that ran again replaces its earlier run, unless that one proved the code wrong. The same
  * job on another device is no repeat, but one run cannot hold both. */
-static void settle_repeat(run_group *group, const run_summary *named, group_member *held,
+static void settle_repeat(run_group *group, const run_record *named, group_member *held,
                           const group_member *later) {
     bool repeat = same_place(held->run, later->run);
     bool stands = repeat ? gave_wrong_output(group, held->run) &&
@@ -67,7 +67,7 @@ static void settle_repeat(run_group *group, const run_summary *named, group_memb
                       : "repeats it");
 }
 
-static void choose_members(run_group *group, const run_list *list, const run_summary *named) {
+static void choose_members(run_group *group, const run_list *list, const run_record *named) {
     for (size_t i = 0; i < list->runs.count; i++) {
         if (list->runs.items[i].night != named->night) {
             continue;
@@ -125,7 +125,7 @@ static void check_shards(run_group *group, const group_member *first) {
 }
 
 static void check_pair(run_group *group, const group_member *a, const group_member *b) {
-    const run_subject *shared = run_summary_shared_subject(a->run, b->run);
+    const run_subject *shared = runs_shared_subject(a->run, b->run);
     if (!shared) {
         return;
     }
@@ -133,14 +133,14 @@ static void check_pair(run_group *group, const group_member *a, const group_memb
         SPOIL(group, "group %s: two shards ran %s, so their lists of suites differ",
               group->run->group, shared->name);
     }
-    if (run_summary_differences(a->run, b->run) & (IDENTITY_COUNTING | IDENTITY_RANKS)) {
+    if (runs_differences(a->run, b->run) & (IDENTITY_COUNTING | IDENTITY_RANKS)) {
         SPOIL(group, "group %s holds %s counted in two ways, or from jobs of two sizes",
               group->run->group, shared->name);
     }
 }
 
 /* A field that some runs do not know is taken from those that do. */
-static void join_description(run_group *group, const run_summary *member, bool *several_cpus) {
+static void join_description(run_group *group, const run_record *member, bool *several_cpus) {
     run_record *run = group->run;
     run->complete &= member->complete;
     run->dirty |= member->dirty;
@@ -182,7 +182,7 @@ static void check_ranks(run_group *group, const run_subject *subject) {
     }
 }
 
-static void load_group(run_group *group, const run_list *list, const run_summary *named) {
+static void load_group(run_group *group, const run_list *list, const run_record *named) {
     run_record *run = group->run;
     run->complete = true;
     choose_members(group, list, named);
@@ -212,8 +212,10 @@ static void load_group(run_group *group, const run_list *list, const run_summary
 
 static status load_named(run_store *store, const run_list *list, named_run named, run_record *run,
                          failure *why) {
-    rows_start_run(named.run, run);
-    if (!named.alone && run_summary_joins_group(named.run)) {
+    if (!rows_start_run(store, named.run->id, run)) {
+        return db_outcome(store, why);
+    }
+    if (!named.alone && run_joins_group(named.run)) {
         run_group group = {store, run};
         load_group(&group, list, named.run);
         ARRAY_FREE(&group.members);

@@ -1,6 +1,7 @@
 #include "base/json.h"
 #include "result/order.h"
 #include "store/detail_rows.h"
+#include "store/heading_rows.h"
 #include "store/rows.h"
 #include "store/work_rows.h"
 
@@ -34,10 +35,6 @@ static const char *optional_text(run_reader *reader, sqlite3_stmt *row, int colu
     return db_copy_text(row, column, &reader->run->strings);
 }
 
-static int by_key(const void *a, const void *b) {
-    return strcmp(((const key_value *)a)->key, ((const key_value *)b)->key);
-}
-
 static void read_params(run_store *store, const char *json, pool *strings, key_values *params) {
     json_t *object = json_loads(json, 0, NULL);
     bool valid = json_is_object(object);
@@ -54,7 +51,7 @@ static void read_params(run_store *store, const char *json, pool *strings, key_v
         }
     }
     json_decref(object);
-    ARRAY_SORT(params, by_key);
+    ARRAY_SORT(params, key_order);
     if (!valid) {
         db_fail_damaged(store,
                         "a benchmark's parameters are not an object of strings and integers");
@@ -226,24 +223,7 @@ static void read_description(run_reader *reader) {
     while (db_next(reader->store, row)) {
         run_warn(run, "%s", db_read_text(row, 0));
     }
-    row = db_query(reader->store,
-                   "SELECT name, summary, published_source, published_hardware, published_result,"
-                   " published_speedup, kind, step, counting, ranks"
-                   " FROM subjects WHERE run_id = ? ORDER BY position",
-                   DB_VALUES(db_integer(reader->run_id)));
-    run_subject *subject;
-    while (db_next(reader->store, row) && (subject = run_add_subject(run, db_read_text(row, 0)))) {
-        subject->summary = optional_text(reader, row, 1);
-        subject->published_source = optional_text(reader, row, 2);
-        subject->published_hardware = optional_text(reader, row, 3);
-        subject->published_result = optional_text(reader, row, 4);
-        subject->published_speedup = sqlite3_column_double(row, 5);
-        DB_READ_ENUM(reader->store, row, 6, subject_kind, subject_kind_name, SUBJECT_BENCHMARK,
-                     subject->kind);
-        subject->step = optional_text(reader, row, 7);
-        subject->counting = optional_text(reader, row, 8);
-        subject->ranks = sqlite3_column_int(row, 9);
-    }
+    rows_read_subjects(reader->store, reader->run_id, &run->strings, run);
     row = db_query(
         reader->store,
         "SELECT subject, source, code, reads FROM guesses WHERE run_id = ? ORDER BY position",
@@ -270,31 +250,22 @@ void rows_read_run(run_store *store, int64_t id, rows_choice choice, run_record 
     }
 }
 
-void rows_start_run(const run_summary *summary, run_record *run) {
-    run_init(run, summary->source);
-    run->id = summary->id;
-    run->uuid = run_copy(run, summary->uuid);
-    run->created_ms = summary->created_ms;
-    run->label = run_copy(run, summary->label);
-    run->commit = run_copy(run, summary->commit);
-    run->branch = run_copy(run, summary->branch);
-    run->group = run_copy(run, summary->group);
-    run->dirty = summary->dirty;
-    run->shard = summary->shard;
-    run->shard_count = summary->shard_count;
-    run->device_kind = run_copy(run, summary->device_kind);
-    run->device_name = run_copy(run, summary->device_name);
-    run->size = run_copy(run, summary->size);
-    run->complete = summary->complete;
-    run->traced = summary->traced;
+bool rows_start_run(run_store *store, int64_t id, run_record *run) {
+    *run = (run_record){0};
+    sqlite3_stmt *row =
+        db_query(store, "SELECT * FROM runs WHERE id = ?", DB_VALUES(db_integer(id)));
+    bool found = db_next(store, row);
+    if (found) {
+        rows_read_heading(row, &run->strings, run);
+    }
+    return found;
 }
 
-static status load_listed(run_store *store, const run_list *night_of, const run_summary *listed,
+static status load_listed(run_store *store, const run_list *night_of, const run_record *listed,
                           run_record *run, failure *why) {
-    rows_start_run(listed, run);
     db_begin(store, STORE_READ);
     status outcome = STATUS_OK;
-    if (db_execute(store, "SELECT 1 FROM runs WHERE id = ?", DB_VALUES(db_integer(listed->id)))) {
+    if (rows_start_run(store, listed->id, run)) {
         rows_choice choice =
             night_of ? rows_choose_ranks(store, night_of, listed) : (rows_choice){0};
         choice.figures_only = night_of != NULL;
@@ -306,12 +277,12 @@ static status load_listed(run_store *store, const run_list *night_of, const run_
     return db_end(store, outcome, why);
 }
 
-status store_load_listed(run_store *store, const run_summary *listed, run_record *run,
+status store_load_listed(run_store *store, const run_record *listed, run_record *run,
                          failure *why) {
     return load_listed(store, NULL, listed, run, why);
 }
 
-status store_load_figures(run_store *store, const run_list *list, const run_summary *listed,
+status store_load_figures(run_store *store, const run_list *list, const run_record *listed,
                           run_record *run, failure *why) {
     return load_listed(store, list, listed, run, why);
 }

@@ -1,3 +1,4 @@
+#include "base/files.h"
 #include "base/interrupt.h"
 #include "store/rows.h"
 #include "store/upkeep.h"
@@ -11,7 +12,7 @@ typedef struct {
 static status survey(const run_store *target, merge_source *source, failure *why) {
     run_store *store = NULL;
     TRY(store_open(source->path, STORE_READ, &store, why));
-    source->is_target = store_is_at(target, source->path);
+    source->is_target = paths_name_one_file(target->path, source->path);
     status outcome = store_list_runs(store, NULL, &source->list, why);
     store_close(store);
     return outcome;
@@ -27,7 +28,7 @@ static int oldest_first(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static status copy_run(run_store *target, run_store *from, const run_summary *summary,
+static status copy_run(run_store *target, run_store *from, const run_record *summary,
                        merge_outcome *merged, failure *why) {
 
     TRY(interrupt_check(why));

@@ -246,13 +246,6 @@ status store_open(const char *path, store_mode mode, run_store **store, failure 
     return store_open_as(&current_schema, path, mode, store, why);
 }
 
-bool store_is_at(const run_store *store, const char *path) {
-    struct stat own;
-    struct stat other;
-    return stat(store->path, &own) == 0 && stat(path, &other) == 0 && own.st_dev == other.st_dev &&
-           own.st_ino == other.st_ino;
-}
-
 void store_close(run_store *store) {
     if (store) {
         db_disconnect(store);

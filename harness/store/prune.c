@@ -19,15 +19,15 @@ typedef struct {
 } night_counter;
 
 /* The place of the run's night in its line, from 1. */
-static size_t count_night(night_counter *counter, const run_summary *run, const char *kind,
+static size_t count_night(night_counter *counter, const run_record *run, const char *kind,
                           const char *value) {
     const char *parts[] = {kind, value, run->device_kind, run->device_name, run->size, run->source};
     text_clear(&counter->key);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         text_format(&counter->key, "%s%c", parts[i] ? parts[i] : "", '\0');
     }
-    for (size_t i = 0; i < run->subject_count; i++) {
-        text_format(&counter->key, "%s%c", run->subjects[i].name, '\0');
+    for (size_t i = 0; i < run->subjects.count; i++) {
+        text_format(&counter->key, "%s%c", run->subjects.items[i].name, '\0');
     }
     name_id id = names_intern(&counter->keys, text_string(&counter->key), counter->key.length);
     if (id == NO_NAME || counter->key.exhausted ||
@@ -50,7 +50,7 @@ static status choose_old(const run_list *list, const prune_request *request, boo
     }
     night_counter counter = {0};
     for (size_t i = list->runs.count; i-- > 0;) {
-        const run_summary *run = &list->runs.items[i];
+        const run_record *run = &list->runs.items[i];
         bool recent = count_night(&counter, run, "branch", run->branch) <= request->keep;
         /* A gate can compare only with a complete run. */
         recent |= request->keep > 0 && run->complete &&
@@ -80,7 +80,7 @@ static status choose_named(const run_list *list, const string_array *references,
         named_run named;
         TRY(reference_resolve(list, references->items[i], NULL, &named, why));
         for (size_t at = 0; at < list->runs.count; at++) {
-            const run_summary *run = &list->runs.items[at];
+            const run_record *run = &list->runs.items[at];
             goes[at] |= named.alone ? run == named.run : run->night == named.run->night;
         }
     }

@@ -19,17 +19,17 @@ static bool has_ranks_beyond(run_store *store, int64_t id, int64_t other) {
         DB_VALUES(db_integer(id), db_integer(other)));
 }
 
-rows_choice rows_choose_ranks(run_store *store, const run_list *list, const run_summary *run) {
+rows_choice rows_choose_ranks(run_store *store, const run_list *list, const run_record *run) {
     rows_choice choice = {.lone_rank = NO_RANK};
-    if (!run_summary_joins_group(run)) {
+    if (!run_joins_group(run)) {
         return choice;
     }
     choice.lone_rank = rows_read_lone_rank(store, run->id);
     choice.has_ranks = has_ranks_beyond(store, run->id, 0);
     bool states_ranks = choice.has_ranks || choice.lone_rank != NO_RANK;
     for (size_t i = 0; states_ranks && !choice.as_ranks && i < list->runs.count; i++) {
-        const run_summary *other = &list->runs.items[i];
-        if (other != run && other->night == run->night && run_summary_shared_subject(run, other)) {
+        const run_record *other = &list->runs.items[i];
+        if (other != run && other->night == run->night && runs_shared_subject(run, other)) {
             int rank = rows_read_lone_rank(store, other->id);
             choice.as_ranks = (rank != NO_RANK && rank != choice.lone_rank) ||
                               has_ranks_beyond(store, other->id, run->id);

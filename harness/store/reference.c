@@ -9,29 +9,29 @@ enum { SHORTEST_HASH = 4, SHORTEST_UUID = 8 };
 typedef struct {
     const run_list *list;
     const run_record *like;
-    const run_summary *like_entry; /* NULL when `like` is, or is not stored here */
+    const run_record *like_entry; /* NULL when `like` is, or is not stored here */
 } run_search;
 
-typedef bool run_test(const run_summary *run, const char *key);
+typedef bool run_test(const run_record *run, const char *key);
 
-static bool has_id(const run_summary *run, const char *key) {
+static bool has_id(const run_record *run, const char *key) {
     int64_t id;
     return string_to_integer(key, &id) && id == run->id;
 }
 
-static bool has_uuid(const run_summary *run, const char *key) {
+static bool has_uuid(const run_record *run, const char *key) {
     return strlen(key) >= SHORTEST_UUID && strncasecmp(run->uuid, key, strlen(key)) == 0;
 }
 
-static bool has_label(const run_summary *run, const char *key) {
+static bool has_label(const run_record *run, const char *key) {
     return string_equal(run->label, key);
 }
 
-static bool has_group(const run_summary *run, const char *key) {
+static bool has_group(const run_record *run, const char *key) {
     return string_equal(run->group, key);
 }
 
-static bool has_branch(const run_summary *run, const char *key) {
+static bool has_branch(const run_record *run, const char *key) {
     return string_equal(run->branch, key);
 }
 
@@ -42,12 +42,12 @@ static bool abbreviates(const char *prefix, const char *hash) {
 }
 
 /* Either side may be abbreviated, since --commit stores what it is given. */
-static bool has_commit(const run_summary *run, const char *key) {
+static bool has_commit(const run_record *run, const char *key) {
     return run->commit && (string_equal(run->commit, key) || abbreviates(key, run->commit) ||
                            (abbreviates(run->commit, key) && abbreviates(key, key)));
 }
 
-static bool has_exact_commit(const run_summary *run, const char *key) {
+static bool has_exact_commit(const run_record *run, const char *key) {
     return string_equal(run->commit, key);
 }
 
@@ -55,15 +55,15 @@ enum { UNFIT, FIT_OTHERWISE_MEASURED, FIT_ON_ANOTHER_CPU, FIT };
 
 /* How well a run serves as the reference for `like`. One that was counted in another way is the
  * last resort, and the comparison will say what is wrong with it. */
-static int fitness(const run_search *search, const run_summary *run) {
+static int fitness(const run_search *search, const run_record *run) {
     if (!search->like) {
         return FIT;
     }
-    run_summary like = run_summarize(search->like);
+    run_record like = *search->like;
     /* A group on several CPUs has no one name, so its newest run stands for it. */
     like.device_name = search->like_entry && !like.device_name ? search->like_entry->device_name
                                                                : like.device_name;
-    unsigned differences = run_summary_differences(&like, run);
+    unsigned differences = runs_differences(&like, run);
     if (string_equal(run->source, "ab") != string_equal(like.source, "ab") ||
         differences & ~(unsigned)(IDENTITY_CPU_NAME | IDENTITY_COUNTING | IDENTITY_RANKS)) {
         return UNFIT;
@@ -73,18 +73,18 @@ static int fitness(const run_search *search, const run_summary *run) {
                                               : FIT_OTHERWISE_MEASURED;
 }
 
-static int merit(const run_search *search, const run_summary *run) {
+static int merit(const run_search *search, const run_record *run) {
     bool another_night = !search->like_entry || search->like_entry->night != run->night;
     return 2 * ((FIT + 1) * another_night + fitness(search, run));
 }
 
 /* The newest among the most fitting. A commit is better shown by a run without local edits. */
-static const run_summary *best_match(const run_search *search, run_test *test, const char *key) {
+static const run_record *best_match(const run_search *search, run_test *test, const char *key) {
     bool prefer_clean = search->like && (test == has_commit || test == has_exact_commit);
-    const run_summary *best = NULL;
+    const run_record *best = NULL;
     int best_merit = 0;
     for (size_t i = 0; i < search->list->runs.count; i++) {
-        const run_summary *run = &search->list->runs.items[i];
+        const run_record *run = &search->list->runs.items[i];
         int score = test(run, key) ? merit(search, run) + (prefer_clean && !run->dirty) : -1;
         if (score >= best_merit) {
             best = run;
@@ -94,14 +94,14 @@ static const run_summary *best_match(const run_search *search, run_test *test, c
     return best;
 }
 
-static status find_previous(const run_search *search, const run_summary **found, failure *why) {
+static status find_previous(const run_search *search, const run_record **found, failure *why) {
     const run_list *list = search->list;
     size_t limit = !search->like        ? list->runs.items[list->runs.count - 1].night
                    : search->like_entry ? search->like_entry->night
                                         : SIZE_MAX;
     int best = UNFIT;
     for (size_t i = 0; i < list->runs.count; i++) {
-        const run_summary *run = &list->runs.items[i];
+        const run_record *run = &list->runs.items[i];
         int fit = run->night < limit ? fitness(search, run) : UNFIT;
         if (fit > best || (*found && fit == best && run->night >= (*found)->night)) {
             *found = run;
@@ -115,10 +115,10 @@ static status find_previous(const run_search *search, const run_summary **found,
                 search->like ? " of the same device, size and workload" : "");
 }
 
-static status check_one_commit(const run_list *list, const char *key, const run_summary *found,
+static status check_one_commit(const run_list *list, const char *key, const run_record *found,
                                failure *why) {
     for (size_t i = 0; i < list->runs.count; i++) {
-        const run_summary *run = &list->runs.items[i];
+        const run_record *run = &list->runs.items[i];
         if (has_commit(run, key) && !has_commit(run, found->commit)) {
             return FAIL(why, STATUS_BAD_INPUT, "%s begins more than one commit: %s and %s", key,
                         run->commit, found->commit);
@@ -128,11 +128,11 @@ static status check_one_commit(const run_list *list, const char *key, const run_
 }
 
 /* Leaves `found` NULL when neither the store nor git knows the name. */
-static status find_commit(const run_search *search, const char *key, const run_summary **found,
+static status find_commit(const run_search *search, const char *key, const run_record **found,
                           failure *why) {
     *found = best_match(search, has_commit, key);
     if (*found) {
-        const run_summary *exact = best_match(search, has_exact_commit, key);
+        const run_record *exact = best_match(search, has_exact_commit, key);
         status outcome = check_one_commit(search->list, key, *found, why);
         *found = outcome == STATUS_OK ? *found : exact;
         return *found ? STATUS_OK : outcome;
@@ -167,7 +167,7 @@ static status find_plain(const run_search *search, const char *key, named_run *f
                          failure *why) {
     const struct run_key *used = NULL;
     for (const struct run_key *kind = run_keys; kind < run_keys + PLAIN_KEYS; kind++) {
-        const run_summary *run = best_match(search, kind->test, key);
+        const run_record *run = best_match(search, kind->test, key);
         if (run && used && run->night != found->run->night) {
             return FAIL(why, STATUS_BAD_INPUT, "'%s' names more than one run; say %s%s or %s%s",
                         key, used->prefix, key, kind->prefix, key);

@@ -5,7 +5,7 @@
 #include "store/listing.h"
 
 typedef struct {
-    const run_summary *run;
+    const run_record *run;
     bool alone; /* named by its id or UUID, so the rest of its group is not meant */
 } named_run;
 

@@ -1,15 +1,12 @@
-/* A run to and from its rows. Call these within a transaction; errors stick to the store. */
+/* A run from its rows. Call these within a transaction; errors stick to the store. */
 #ifndef KGATE_STORE_ROWS_H
 #define KGATE_STORE_ROWS_H
 
 #include "store/database.h"
 #include "store/listing.h"
 
-/* Gives the new id. */
-int64_t rows_write_run(run_store *store, const run_record *run);
-
-/* Starts `run` with the fields of `summary` alone. */
-void rows_start_run(const run_summary *summary, run_record *run);
+/* Starts `run` with its own row alone. False when there is none. */
+bool rows_start_run(run_store *store, int64_t id, run_record *run);
 
 typedef struct {
     /* It is some of the ranks of a job. Its totals are then left out where it `has_ranks`, and
@@ -20,7 +17,7 @@ typedef struct {
 } rows_choice;
 
 /* How to read a run as a part of its night. */
-rows_choice rows_choose_ranks(run_store *store, const run_list *list, const run_summary *run);
+rows_choice rows_choose_ranks(run_store *store, const run_list *list, const run_record *run);
 /* The rank that a run of one trace states, or NO_RANK. */
 int rows_read_lone_rank(run_store *store, int64_t id);
 /* Adds a stored run's properties, warnings, subjects, results and findings to `run`. */

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "base/json.h"
+#include "store/database.h"
 #include "store/detail_rows.h"
-#include "store/rows.h"
 #include "store/work_rows.h"
 
 typedef struct {
@@ -169,7 +169,7 @@ static void write_findings(run_writer *writer, const run_record *run) {
     }
 }
 
-int64_t rows_write_run(run_store *store, const run_record *run) {
+static int64_t write_run(run_store *store, const run_record *run) {
     bool sharded = run->shard_count > 0;
     run_writer writer = {.store = store};
     writer.run_id = db_insert(
@@ -193,7 +193,7 @@ int64_t rows_write_run(run_store *store, const run_record *run) {
 status store_save(run_store *store, run_record *run, failure *why) {
     TRY(run_check_memory(run, why));
     db_begin(store, STORE_WRITE);
-    int64_t id = rows_write_run(store, run);
+    int64_t id = write_run(store, run);
     TRY(db_end(store, STATUS_OK, why));
     run->id = id;
     return STATUS_OK;

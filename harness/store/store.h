@@ -16,8 +16,6 @@ typedef enum {
 status store_open(const char *path, store_mode mode, run_store **store, failure *why);
 /* Safe on NULL. */
 void store_close(run_store *store);
-/* Whether `path` leads to the store's file. */
-bool store_is_at(const run_store *store, const char *path);
 
 /* Stores the run whole or not at all, and sets its id. */
 status store_save(run_store *store, run_record *run, failure *why);

@@ -98,7 +98,7 @@ static void label_nights(canvas *on, const report_trend *trend, const axis *x, d
         canvas_layer alignment;
     } ticks[] = {{0, TEXT_LEFT}, {last, TEXT_RIGHT}, {last / 2, TEXT_CENTRE}};
     for (size_t i = 0; i < (last >= 4 ? 3U : 2U); i++) {
-        const run_summary *night = trend->series->points.items[ticks[i].index].run;
+        const run_record *night = trend->series->points.items[ticks[i].index].run;
         double at = axis_position(x, (double)ticks[i].index);
         canvas_line(on, LAYER_GRID, (point){at, bottom}, (point){at, bottom + 5}, INK_GREY);
         canvas_text(on, ticks[i].alignment, (point){at, bottom + 14}, 120, INK_FAINT,

@@ -47,11 +47,11 @@ typedef struct {
     check_state state;
     const char *title;
     ARRAY(const gate_check *) checks;
-    const run_result *result;                 /* optional: that of the first check */
-    const report_trend *trend;                /* optional: the one that dates the problem */
-    const run_summary *last_good, *first_bad; /* each optional */
-    bool from_the_start;                      /* every stored night breaches the limit */
-    ARRAY(report_cause) causes;               /* likeliest first */
+    const run_result *result;                /* optional: that of the first check */
+    const report_trend *trend;               /* optional: the one that dates the problem */
+    const run_record *last_good, *first_bad; /* each optional */
+    bool from_the_start;                     /* every stored night breaches the limit */
+    ARRAY(report_cause) causes;              /* likeliest first */
 } report_problem;
 
 /* A zeroed model is empty. It must not move once built. */

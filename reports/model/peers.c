@@ -29,8 +29,8 @@ static bool gave_counts(const run_record *run, const char *suite) {
 static status load_newest(run_store *store, const run_list *list, const char *size,
                           const char *suite, run_record *found, failure *why) {
     for (size_t i = list->runs.count, tried = 0; i > 0 && tried < MOST_RUNS_TRIED; i--) {
-        const run_summary *listed = &list->runs.items[i - 1];
-        if (run_summary_subject(listed, suite) && string_equal(listed->source, "run") &&
+        const run_record *listed = &list->runs.items[i - 1];
+        if (run_find_subject(listed, suite) && string_equal(listed->source, "run") &&
             (!size || string_equal(listed->size, size))) {
             TRY(store_load_listed(store, listed, found, why));
             if (gave_counts(found, suite)) {

@@ -87,7 +87,7 @@ static void date(const report_model *model, report_problem *problem) {
 
 static status explain(report_model *model, report_problem *problem, failure *why) {
     date(model, problem);
-    const run_summary *night = problem->last_good;
+    const run_record *night = problem->last_good;
     if (!night) {
         problem_add_causes(model, problem, model->in.against ? &model->changes : NULL);
         return STATUS_OK;

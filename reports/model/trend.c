@@ -56,7 +56,7 @@ status history_load(run_store *store, const run_lookup *lookup, const shown_rank
     }
     history->branch = query.branch;
     history->lookup = lookup;
-    history->tonight = run_summarize(run);
+    history->tonight = *run;
     for (size_t i = 0; i < run->results.count; i++) {
         if (ranks_show(ranks, &run->results.items[i])) {
             TRY(add_result(history, &run->results.items[i], why));

@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     series_set set;
     trend_array found;
-    run_summary tonight;
+    run_record tonight;
     const run_lookup *lookup;
     const char *branch; /* NULL for all branches */
     size_t nights;      /* of the longest series */

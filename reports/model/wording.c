@@ -65,7 +65,7 @@ short_text commit_short(const char *commit) {
     return name;
 }
 
-short_text night_name(const run_summary *night) {
+short_text night_name(const run_record *night) {
     if (night->commit || night->label) {
         return night->commit ? commit_short(night->commit) : bounded(night->label);
     }

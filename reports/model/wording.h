@@ -14,7 +14,7 @@ short_text date_of(int64_t unix_ms);                       /* 2026-03-14, in UTC
 /* Seven digits of a hash; anything else is only kept within bounds. */
 short_text commit_short(const char *commit);
 /* The commit, or else the label, or else "run 7". */
-short_text night_name(const run_summary *night);
+short_text night_name(const run_record *night);
 /* "+20.0%", "35.2×" or "÷35.2" from threefold on, and "+3" for a count or a move from zero. */
 short_text change_phrase(const char *metric, double before, double after);
 

@@ -11,7 +11,7 @@ EMBED_TEXT(report_script, "reports/page/tables.js");
 enum { MOST_SUBJECT_LINKS = 8 };
 
 static const char *brief_name(report_page *page, const run_record *run) {
-    run_summary night = {.id = run->id, .label = run->label, .commit = run->commit};
+    run_record night = {.id = run->id, .label = run->label, .commit = run->commit};
     return page_format(page, "%s%s", night_name(&night).string,
                        run->commit && run->dirty ? " (dirty)" : "");
 }

@@ -77,7 +77,7 @@ static void write_step_cells(text *to, const report_trend *trend) {
          change_phrase(series->metric, step->before, step->after).string,
          worse ? "worse" : "better", metric_format(series->metric, step->before).string,
          metric_format(series->metric, step->after).string);
-    const run_summary *night = series->points.items[step->index].run;
+    const run_record *night = series->points.items[step->index].run;
     html(to, "</small></td><td class=\"tight\" data-v=\"%.0f\">", (double)night->created_ms);
     write_night(to, night);
     html(to, " <small>%s</small></td>", date_of(night->created_ms).string);

@@ -38,6 +38,15 @@ static void write_kinds(report_page *page, const side_array *sides) {
     html_table_end(to);
 }
 
+/* Without times, by launches. */
+static int longest_first(const void *left, const void *right) {
+    const result_kernel *a = *(const result_kernel *const *)left;
+    const result_kernel *b = *(const result_kernel *const *)right;
+    int order = number_order((double)b->time_ns, (double)a->time_ns);
+    order = order ? order : number_order((double)b->count, (double)a->count);
+    return order ? order : (a > b) - (a < b);
+}
+
 static void write_kernel_rows(report_page *page, const report_side *side, bool with_label,
                               bool timed) {
     const run_result *result = side->result;
@@ -45,9 +54,13 @@ static void write_kernel_rows(report_page *page, const report_side *side, bool w
     size_t count = result->kernels.count;
     const result_kernel **kernels = pool_alloc(&page->strings, count + 1, sizeof *kernels);
     to->exhausted |= !kernels;
-    count = kernels ? result_top_kernels(result, timed ? KERNELS_BY_TIME : KERNELS_BY_COUNT,
-                                         kernels, count)
-                    : 0;
+    count = kernels ? count : 0;
+    for (size_t i = 0; i < count; i++) {
+        kernels[i] = &result->kernels.items[i];
+    }
+    if (count > 1) {
+        qsort(kernels, count, sizeof *kernels, longest_first);
+    }
     double instances = fmax(1, (double)result->instances);
     double total_ns = 0;
     for (size_t i = 0; i < count; i++) {

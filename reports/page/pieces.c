@@ -70,7 +70,7 @@ void write_change_cell(text *to, const char *metric, double from, double to_valu
                 change_phrase(metric, from, to_value).string);
 }
 
-void write_night(text *to, const run_summary *night) {
+void write_night(text *to, const run_record *night) {
     if (night->commit) {
         html(to, "<code title=\"%s\">%s</code>", night->commit, night_name(night).string);
     } else {

@@ -44,7 +44,7 @@ void write_time_and_share(text *to, double time_ns, double total_ns);
 /* From one figure to another, as "+20.0%". */
 void write_change_cell(text *to, const char *metric, double from, double to_value);
 /* The commit, with the whole hash at hand, or else the label or id. */
-void write_night(text *to, const run_summary *night);
+void write_night(text *to, const run_record *night);
 void write_sparkline(text *to, const report_trend *trend);
 /* Opens a part that the reader can fold, and that `</details>` ends. */
 void write_fold(text *to, bool open, const char *heading, size_t count);

@@ -80,7 +80,7 @@ static void write_run_line(report_page *page, const run_record *run, const char 
     html(to, "<li>%s</li>", describe_device(page, run));
     if (run->commit) {
         html(to, "<li>commit ");
-        write_night(to, &(run_summary){.commit = run->commit, .dirty = run->dirty});
+        write_night(to, &(run_record){.commit = run->commit, .dirty = run->dirty});
         html(to, "%s%s</li>", run->branch ? " on " : "", run->branch);
     }
     html(to, "<li>%s</li><li>%s UTC</li></ul>\n", describe_run(page, run),
@@ -138,8 +138,8 @@ static void write_header(report_page *page) {
 
 static void write_since(report_page *page, const report_problem *problem) {
     text *to = &page->body;
-    const run_summary *bad = problem->first_bad;
-    const run_summary *good = problem->last_good;
+    const run_record *bad = problem->first_bad;
+    const run_record *good = problem->last_good;
     if (!bad && !good) {
         html(to, "<dt>Since</dt><dd class=\"faint\">%s</dd>",
              page->model->history.trends.count == 0 ? "Unknown: the store has no earlier night."

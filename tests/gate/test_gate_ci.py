@@ -126,3 +126,20 @@ def test_git_bisect_finds_the_commit_that_added_kernels(kgate):
     shell(kgate, *git, "bisect", "run", "sh", "-c", step)
     assert shell(kgate, *git, "rev-parse", "refs/bisect/bad").strip() == commits[7]
     assert f"git bisect skip {commits[4]}" in shell(kgate, *git, "bisect", "log")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["gate", "--markdown"],
+        ["gate", "--junit"],
+        ["compare", 1, 1, "--markdown"],
+        ["accept", "--out"],
+    ],
+)
+def test_no_output_replaces_the_store(kgate, mixed, words):
+    assert mixed
+    (kgate.folder / "link").symlink_to(kgate.db)
+    for path in (kgate.db, "link"):
+        assert "would replace the store" in kgate.refuses(*words, path)
+    assert kgate.json("runs")["runs"]

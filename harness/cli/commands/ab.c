@@ -23,7 +23,7 @@ static const cli_option options[] = {
     {"check-with", "COMMAND", "fail if this fails, given the two outputs as files"},
     {"no-counts", NULL, "count no GPU work"},
     {"fail-if-slower", NULL, "exit with 1 if B is slower, and with 3 if it may be 10% slower"},
-    {"markdown", "FILE", "also write a pull-request comment"},
+    {"markdown", "FILE", "also write a pull-request comment", .output = true},
     {"suite", "SUITE/VARIANT", "A and B are kgate checkouts, build folders, programs or revisions"},
     {"device", "DEVICE", "with --suite: auto, cpu, cuda or cuda:N"},
     {"size", "SIZE", "with --suite: smoke, medium or full"},

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "cli/command.h"
-#include "cli/judging.h"
 #include "cli/terminal.h"
 #include "gate/check.h"
 
@@ -11,7 +10,7 @@ enum { MOST_LISTED = 40 };
 
 static const cli_option options[] = {
     {"out", "FILE", "the rule file (default: the device's or the workload's, in baselines/)",
-     false},
+     .output = true},
     {"loosen", NULL, "allow limits to rise or to go away; needs --reason", false},
     {"reason", "TEXT", "why; it is kept with the loosened rules", false},
     {"metric", "NAME", "accept only this count", true},
@@ -130,8 +129,7 @@ static status accept_and_print(const cli_args *args, accept_request *request, fa
 }
 
 static status run_accept(cli_args *args, failure *why) {
-    run_record run = {0};
-    accept_request request = {&run, cli_value(args, "out"), cli_value(args, "reason"),
+    accept_request request = {NULL, cli_value(args, "out"), cli_value(args, "reason"),
                               cli_value(args, "steps")};
     bool has_reason = request.reason && request.reason[strspn(request.reason, " \t\r\n")];
     if (cli_flag(args, "loosen") && !has_reason) {
@@ -143,18 +141,12 @@ static status run_accept(cli_args *args, failure *why) {
     if (string_equal(request.out, "-")) {
         return FAIL(why, STATUS_BAD_INPUT, "--out needs a file, since accept edits it in place");
     }
-    run_store *store = NULL;
-    status outcome = store_open(cli_store_path(args), STORE_READ, &store, why);
-    if (outcome == STATUS_OK) {
-        outcome = store_load(store, cli_operand(args, 0, "latest"), NULL, &run, why);
-    }
-    if (outcome == STATUS_OK) {
-        outcome = accept_and_print(args, &request, why);
-    }
+    run_record *run;
+    TRY(cli_load(args, cli_operand(args, 0, "latest"), NULL, &run, why));
+    request.run = run;
+    status outcome = accept_and_print(args, &request, why);
     ARRAY_FREE(&request.metrics);
     ARRAY_FREE(&request.harmless);
-    run_free(&run);
-    store_close(store);
     return outcome;
 }
 

@@ -13,7 +13,7 @@ static const cli_option options[] = {
     {"pairs", "FILE", "judge back-to-back times from a CSV file with the columns a_ns and b_ns"},
     {"all", NULL, "every change, however small, with whole kernel names"},
     {"steps", "RANGE", "the range that traces hold any number of (default ProfilerStep)"},
-    {"markdown", "FILE", "also write the changes in Markdown"},
+    {"markdown", "FILE", "also write the changes in Markdown", .output = true},
     {0},
 };
 
@@ -96,19 +96,20 @@ static status print_changes(const cli_args *args, const run_changes *changes, fa
                                        cli_run_heading_json(changes->before), "b",
                                        cli_run_heading_json(changes->after), "compared",
                                        (json_int_t)changes->compared, "warnings",
-                                       cli_strings_json(&changes->warnings), "changes",
+                                       json_from_strings(&changes->warnings), "changes",
                                        cli_changes_json(changes, view)),
                              why);
     }
     cli_print_run_heading("A: ", changes->before);
     cli_print_run_heading("B: ", changes->after);
-    return cli_print_changes(changes, view, why);
+    return cli_write_changes(changes, view, NULL, why);
 }
 
-static status compare_stored(const cli_args *args, run_store *store, run_record *a, run_record *b,
-                             failure *why) {
-    TRY(store_load(store, cli_operand(args, 1, NULL), NULL, b, why));
-    TRY(store_load(store, cli_operand(args, 0, NULL), b, a, why));
+static status compare_stored(cli_args *args, failure *why) {
+    run_record *a;
+    run_record *b;
+    TRY(cli_load(args, cli_operand(args, 1, NULL), NULL, &b, why));
+    TRY(cli_load(args, cli_operand(args, 0, NULL), b, &a, why));
     TRY(run_check_steps(b, cli_value(args, "steps"), why));
     run_changes changes;
     status outcome = runs_compare(a, b, cli_value(args, "steps"), &changes, why);
@@ -131,15 +132,7 @@ static status compare(cli_args *args, failure *why) {
         return compare_pairs(args, why);
     }
     TRY(cli_refuse_options(args, (const char *[]){"decimal-mark", NULL}, "without --pairs", why));
-    run_store *store = NULL;
-    TRY(store_open(cli_store_path(args), STORE_READ, &store, why));
-    run_record a = {0};
-    run_record b = {0};
-    status outcome = compare_stored(args, store, &a, &b, why);
-    store_close(store);
-    run_free(&a);
-    run_free(&b);
-    return outcome;
+    return compare_stored(args, why);
 }
 
 const cli_command compare_command = {

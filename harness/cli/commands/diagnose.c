@@ -1,10 +1,10 @@
 #include "diagnose/diagnose.h"
 
 #include "base/units.h"
+#include "cli/run_json.h"
 #include "cli/run_text.h"
 #include "cli/storing.h"
 #include "cli/terminal.h"
-#include "store/store.h"
 
 enum { DEFAULT_TOP = 10 };
 
@@ -59,8 +59,7 @@ static json_t *finding_json(const run_record *run, const run_finding *finding) {
     json_t *entry = json_pack(
         "{s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:o, s:o}", "rule",
         json_from_string(finding->rule), "name", json_from_string(result->name), "title",
-        json_from_string(text_string(&title)), "rank",
-        result->rank == NO_RANK ? json_null() : json_integer(result->rank), "op",
+        json_from_string(text_string(&title)), "rank", cli_rank_json(result->rank), "op",
         json_from_string(finding->op), "source", json_from_string(finding->source), "evidence",
         json_from_string(finding->evidence), "events", (json_int_t)finding->events, "cost_ns",
         json_from_number(finding->cost_ns), "remedy", json_from_string(finding->remedy), "suite",
@@ -153,24 +152,15 @@ static void print_text(const run_record *run, size_t top) {
 static status diagnose(cli_args *args, failure *why) {
     int64_t top = DEFAULT_TOP;
     TRY(cli_integer(args, "top", 1, INT32_MAX, &top, why));
-    run_store *store = NULL;
-    TRY(store_open(cli_store_path(args), STORE_READ, &store, why));
-    run_record run;
-    status outcome = store_load(store, cli_operand(args, 0, "latest"), NULL, &run, why);
-    store_close(store);
-    if (outcome == STATUS_OK) {
-        outcome = select_findings(&run, cli_value(args, "match"), why);
+    run_record *run;
+    TRY(cli_load(args, cli_operand(args, 0, "latest"), NULL, &run, why));
+    TRY(select_findings(run, cli_value(args, "match"), why));
+    cli_print_warnings(run);
+    if (cli_flag(args, "json")) {
+        return print_json(run, why);
     }
-    if (outcome == STATUS_OK) {
-        cli_print_warnings(&run);
-        if (cli_flag(args, "json")) {
-            outcome = print_json(&run, why);
-        } else {
-            print_text(&run, (size_t)top);
-        }
-    }
-    run_free(&run);
-    return outcome;
+    print_text(run, (size_t)top);
+    return STATUS_OK;
 }
 
 const cli_command diagnose_command = {

@@ -19,7 +19,7 @@ static const cli_option options[] = {
     {"share", "PATH", "the base uses the working tree's file or folder", .repeats = true},
     {"steps", "RANGE", "the range that repeats, as for accept"},
     {"harmless", "FILE:LINE", "a dry run may guess at this line, as for accept", .repeats = true},
-    {"markdown", "FILE", "also write a pull-request comment"},
+    {"markdown", "FILE", "also write a pull-request comment", .output = true},
     {"verbose", NULL, "list every check"},
     {"no-cache", NULL, "record the base again, even if its last run still holds"},
     {0},
@@ -85,7 +85,7 @@ static status print_text(const diff_outcome *outcome, bool verbose, failure *why
     terminal_line(TONE_FAINT, "base %.10s, the merge base with %s%s", outcome->base.commit,
                   outcome->base.name, outcome->cached ? " (cached)" : "");
     if (outcome->judgement.verdict == GATE_PASS) {
-        TRY(cli_print_changes(&outcome->changes, (changes_view){.counts_only = true}, why));
+        TRY(cli_write_changes(&outcome->changes, (changes_view){.counts_only = true}, NULL, why));
     }
     cli_print_verdict(&outcome->judgement, &outcome->after, verbose);
     return STATUS_OK;

@@ -8,7 +8,7 @@
 
 static const cli_option options[] = {
     {"format", "NAME", "one of the formats above (default: csv, or bencher under --json)"},
-    {"out", "FILE", "write this file in place of standard output"},
+    {"out", "FILE", "write this file in place of standard output", .output = true},
     {"all", NULL, "every stored run, as CSV"},
     {0},
 };
@@ -39,16 +39,15 @@ static void warn_of_gaps(const run_record *run, const export_format *format) {
     }
 }
 
-static status export_one(run_store *store, const char *reference, const export_format *format,
-                         text *out, failure *why) {
-    run_record run;
-    status outcome = store_load(store, reference, NULL, &run, why);
-    if (outcome == STATUS_OK) {
-        warn_of_gaps(&run, format);
-        outcome = format->write(&run, out, why);
+static status gather(cli_args *args, const export_format *format, text *out, failure *why) {
+    if (cli_flag(args, "all")) {
+        TRY(cli_open_store(args, STORE_READ, why));
+        return export_all(args->store, format, out, why);
     }
-    run_free(&run);
-    return outcome;
+    run_record *run;
+    TRY(cli_load(args, cli_operand(args, 0, "latest"), NULL, &run, why));
+    warn_of_gaps(run, format);
+    return format->write(run, out, why);
 }
 
 static status deliver(const cli_args *args, const text *out, failure *why) {
@@ -66,18 +65,8 @@ static status deliver(const cli_args *args, const text *out, failure *why) {
 static status export(cli_args *args, failure *why) {
     const export_format *format;
     TRY(find_format(args, &format, why));
-    run_store *store = NULL;
-    TRY(store_open(cli_store_path(args), STORE_READ, &store, why));
     text out = {0};
-    status outcome;
-    if (cli_flag(args, "out") && store_is_at(store, cli_value(args, "out"))) {
-        outcome = FAIL(why, STATUS_BAD_INPUT, "--out names the store itself");
-    } else if (cli_flag(args, "all")) {
-        outcome = export_all(store, format, &out, why);
-    } else {
-        outcome = export_one(store, cli_operand(args, 0, "latest"), format, &out, why);
-    }
-    store_close(store);
+    status outcome = gather(args, format, &out, why);
     if (outcome == STATUS_OK) {
         outcome = deliver(args, &out, why);
     }

@@ -104,32 +104,30 @@ static status print_set(const cli_args *args, const series_set *set, const serie
     return outcome;
 }
 
-static status list_series(const cli_args *args, run_store *store, failure *why) {
+static status list_series(cli_args *args, failure *why) {
     int64_t last = 0;
     TRY(cli_integer(args, "last", 1, INT32_MAX, &last, why));
     series_query query = {cli_operand(args, 0, NULL), cli_value(args, "branch"),
                           .last = (size_t)last};
+    TRY(cli_open_store(args, STORE_READ, why));
     series_set set;
-    status outcome = series_load(store, &query, &set, why);
+    status outcome = series_load(args->store, &query, &set, why);
     outcome = outcome == STATUS_OK ? print_set(args, &set, &query, why) : outcome;
     series_set_free(&set);
     return outcome;
 }
 
-static status list_suspects(const cli_args *args, run_store *store, failure *why) {
+static status list_suspects(cli_args *args, failure *why) {
     TRY(cli_refuse_options(args, (const char *[]){"metric", "last", "all", "points", NULL},
                            "with --suspects", why));
-    run_record run;
-    night_verdict verdict = {0};
-    status outcome = store_load(store, cli_operand(args, 0, "latest"), NULL, &run, why);
-    if (outcome == STATUS_OK) {
-        outcome =
-            night_judge(store, &(night_request){&run, cli_value(args, "branch")}, &verdict, why);
-    }
-    outcome = outcome == STATUS_OK ? cli_print_suspects(&run, &verdict, cli_flag(args, "json"), why)
+    run_record *run;
+    TRY(cli_load(args, cli_operand(args, 0, "latest"), NULL, &run, why));
+    night_verdict verdict;
+    status outcome =
+        night_judge(args->store, &(night_request){run, cli_value(args, "branch")}, &verdict, why);
+    outcome = outcome == STATUS_OK ? cli_print_suspects(run, &verdict, cli_flag(args, "json"), why)
                                    : outcome;
     night_verdict_free(&verdict);
-    run_free(&run);
     return outcome;
 }
 
@@ -139,11 +137,7 @@ static status history(cli_args *args, failure *why) {
     }
     TRY(cli_refuse_options(args, (const char *[]){"column", "exact", "decimal-mark", NULL},
                            "without --csv", why));
-    run_store *store = NULL;
-    TRY(store_open(cli_store_path(args), STORE_READ, &store, why));
-    status outcome = (cli_flag(args, "suspects") ? list_suspects : list_series)(args, store, why);
-    store_close(store);
-    return outcome;
+    return (cli_flag(args, "suspects") ? list_suspects : list_series)(args, why);
 }
 
 const cli_command history_command = {

@@ -26,12 +26,7 @@ static status import_and_store(const cli_args *args, import_state *state, failur
         TRY(count_check_name(name, why));
     }
     TRY(cli_tracing_begin(args, &state->counter, why));
-    const char *measure;
-    for (size_t i = 0; (measure = cli_value_at(args, "higher-is-better", i)) != NULL; i++) {
-        if (!ARRAY_APPEND(&state->higher_is_better, measure)) {
-            return FAIL_MEMORY(why);
-        }
-    }
+    TRY(cli_values(args, "higher-is-better", &state->higher_is_better, why));
     TRY(cli_begin_run(args, "import", &state->run, why));
     import_request request = {.paths = &args->operands,
                               .name = name,

@@ -4,13 +4,10 @@
 #include "store/upkeep.h"
 
 static status merge(cli_args *args, failure *why) {
-    run_store *store = NULL;
-    TRY(store_open(cli_store_path(args), STORE_WRITE, &store, why));
+    TRY(cli_open_store(args, STORE_WRITE, why));
     interrupt_catch();
     merge_outcome merged;
-    status outcome = store_merge(store, &args->operands, &merged, why);
-    store_close(store);
-    TRY(outcome);
+    TRY(store_merge(args->store, &args->operands, &merged, why));
     if (cli_flag(args, "json")) {
         return terminal_json(json_pack("{sI sI}", "added", (json_int_t)merged.added,
                                        "already_present", (json_int_t)merged.present),

@@ -77,17 +77,15 @@ static status print(const cli_args *args, const prune_request *request,
 static status prune(cli_args *args, failure *why) {
     prune_request request;
     TRY(read_request(args, &request, why));
-    run_store *store = NULL;
-    TRY(store_open(cli_store_path(args), request.dry_run ? STORE_READ : STORE_EDIT, &store, why));
+    TRY(cli_open_store(args, request.dry_run ? STORE_READ : STORE_EDIT, why));
     interrupt_catch();
     prune_outcome outcome;
-    status result = store_prune(store, &request, &outcome, why);
+    status result = store_prune(args->store, &request, &outcome, why);
     failure not_compacted;
     if (result == STATUS_OK && !request.dry_run && outcome.pruned.count > 0 &&
-        store_compact(store, &not_compacted) != STATUS_OK) {
+        store_compact(args->store, &not_compacted) != STATUS_OK) {
         terminal_warning("the file keeps its size: %s", not_compacted.message);
     }
-    store_close(store);
     if (result == STATUS_OK) {
         result = print(args, &request, &outcome, why);
     }

@@ -13,17 +13,13 @@ static const cli_option options[] = {
 };
 
 typedef struct {
-    run_store *store;
-    run_record run, against;
+    run_record *run, *against; /* the second is optional */
     gate_outcome gate;
     report_written written;
 } report_job;
 
 static status find_page_path(const cli_args *args, file_path *path, failure *why) {
     const char *out = cli_value(args, "out") ? cli_value(args, "out") : "reports/out";
-    if (!*out) {
-        return FAIL(why, STATUS_BAD_INPUT, "--out needs a folder");
-    }
     if (!string_ends_with(out, ".html")) {
         return path_format(path, why, "%s%sindex.html", out, string_ends_with(out, "/") ? "" : "/");
     }
@@ -34,47 +30,43 @@ static status find_page_path(const cli_args *args, file_path *path, failure *why
 }
 
 /* Side B of `ab` is compared with its side A, unless that was pruned. */
-static status load_against(const cli_args *args, report_job *job, failure *why) {
+static status load_against(cli_args *args, report_job *job, failure *why) {
     const char *reference = cli_value(args, "against");
     if (reference) {
-        return store_load(job->store, reference, &job->run, &job->against, why);
+        return cli_load(args, reference, job->run, &job->against, why);
     }
-    const char *other = key_values_find(&job->run.settings, "ab.other");
-    if (other && string_equal(key_values_find(&job->run.settings, "ab.side"), "b")) {
+    const char *other = key_values_find(&job->run->settings, "ab.other");
+    if (other && string_equal(key_values_find(&job->run->settings, "ab.side"), "b")) {
         char uuid[64];
         failure absent;
         snprintf(uuid, sizeof uuid, "uuid:%s", other);
-        if (store_load(job->store, uuid, NULL, &job->against, &absent) != STATUS_OK) {
+        if (cli_load(args, uuid, NULL, &job->against, &absent) != STATUS_OK) {
             terminal_warning("side A is left out: %s", absent.message);
-            run_free(&job->against);
+            job->against = NULL;
         }
     }
     return STATUS_OK;
 }
 
 static status print_json(const report_job *job, const char *page_path, failure *why) {
-    json_t *pictures = json_array();
-    for (size_t i = 0; i < job->written.pictures.count; i++) {
-        json_array_append_new(pictures, json_from_string(job->written.pictures.items[i]));
-    }
-    return terminal_json(json_pack("{sI so ss so so}", "run", (json_int_t)job->run.id, "against",
-                                   job->against.id ? json_integer(job->against.id) : json_null(),
+    return terminal_json(json_pack("{sI so ss so so}", "run", (json_int_t)job->run->id, "against",
+                                   job->against ? json_integer(job->against->id) : json_null(),
                                    "verdict", gate_verdict_name(job->gate.verdict), "page",
-                                   json_from_string(page_path), "plots", pictures),
+                                   json_from_string(page_path), "plots",
+                                   json_from_strings(&job->written.pictures)),
                          why);
 }
 
-static status write_report(const cli_args *args, report_job *job, failure *why) {
+static status write_report(cli_args *args, report_job *job, failure *why) {
     file_path page;
     TRY(find_page_path(args, &page, why));
-    TRY(store_open(cli_store_path(args), STORE_READ, &job->store, why));
-    TRY(store_load(job->store, cli_operand(args, 0, "latest"), NULL, &job->run, why));
-    TRY(cli_judge(args, job->store, &job->run, &job->gate, why));
+    TRY(cli_load(args, cli_operand(args, 0, "latest"), NULL, &job->run, why));
+    TRY(cli_judge(args, job->run, &job->gate, why));
     TRY(load_against(args, job, why));
     report_request request = {
-        .input = {.store = job->store,
-                  .run = &job->run,
-                  .against = job->against.id ? &job->against : NULL,
+        .input = {.store = args->store,
+                  .run = job->run,
+                  .against = job->against,
                   .gate = &job->gate,
                   .branch = cli_value(args, "branch")},
         .page_path = page.string,
@@ -99,9 +91,6 @@ static status report(cli_args *args, failure *why) {
     status outcome = write_report(args, &job, why);
     report_written_free(&job.written);
     gate_outcome_free(&job.gate);
-    run_free(&job.against);
-    run_free(&job.run);
-    store_close(job.store);
     return outcome;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/run_json.h"
 #include "cli/run_text.h"
 #include "cli/table.h"
+#include "store/listing.h"
 
 static const cli_option options[] = {
     {"branch", "NAME", "only runs of this branch"},
@@ -19,17 +20,17 @@ typedef struct {
     const char *cells[COLUMNS]; /* NULL for a blank */
 } run_row;
 
-static const char *subjects_of(const run_summary *run, pool *strings) {
+static const char *subjects_of(const run_record *run, pool *strings) {
     text joined = {0};
-    for (size_t i = 0; i < run->subject_count; i++) {
-        text_format(&joined, "%s%s", i > 0 ? ", " : "", run->subjects[i].name);
+    for (size_t i = 0; i < run->subjects.count; i++) {
+        text_format(&joined, "%s%s", i > 0 ? ", " : "", run->subjects.items[i].name);
     }
     const char *copy = pool_copy(strings, text_string(&joined));
     text_free(&joined);
     return copy;
 }
 
-static run_row describe(const run_summary *run, pool *strings) {
+static run_row describe(const run_record *run, pool *strings) {
     const char *shard = run->shard_count > 0
                             ? pool_format(strings, "%s%s%d/%d", run->group ? run->group : "",
                                           run->group ? " " : "", run->shard, run->shard_count)
@@ -52,7 +53,7 @@ static run_row describe(const run_summary *run, pool *strings) {
     }};
 }
 
-static status print_table(const run_summary *runs, size_t count, failure *why) {
+static status print_table(const run_record *runs, size_t count, failure *why) {
     text_table table = {0};
     run_row *rows = pool_alloc(&table.strings, count, sizeof *rows);
     bool used[COLUMNS] = {false};
@@ -82,7 +83,7 @@ static status print(const cli_args *args, const run_list *list, size_t last, fai
     if (cli_flag(args, "json")) {
         json_t *runs = json_array();
         for (size_t i = first; i < list->runs.count; i++) {
-            json_array_append_new(runs, cli_summary_json(&list->runs.items[i]));
+            json_array_append_new(runs, cli_run_heading_json(&list->runs.items[i]));
         }
         return terminal_json(json_pack("{so}", "runs", runs), why);
     }
@@ -96,11 +97,9 @@ static status print(const cli_args *args, const run_list *list, size_t last, fai
 static status runs(cli_args *args, failure *why) {
     int64_t last = INT32_MAX;
     TRY(cli_integer(args, "last", 1, INT32_MAX, &last, why));
-    run_store *store = NULL;
-    TRY(store_open(cli_store_path(args), STORE_READ, &store, why));
+    TRY(cli_open_store(args, STORE_READ, why));
     run_list list;
-    status outcome = store_list_runs(store, cli_value(args, "branch"), &list, why);
-    store_close(store);
+    status outcome = store_list_runs(args->store, cli_value(args, "branch"), &list, why);
     if (outcome == STATUS_OK) {
         outcome = print(args, &list, (size_t)last, why);
     }

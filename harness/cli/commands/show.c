@@ -3,7 +3,6 @@
 #include "cli/storing.h"
 #include "cli/work_tables.h"
 #include "result/spelling.h"
-#include "store/store.h"
 
 enum { TOP_KERNELS = 5, TOP_ROWS = 20, MOST_TOP = 100000 };
 
@@ -96,8 +95,9 @@ static status print_breakdown(const run_lookup *lookup, const run_result *result
     return cli_print_top_kernels(run, result, top_or(request, TOP_KERNELS), request->all, why);
 }
 
-static status print(const cli_args *args, const run_record *run, const show_request *request,
-                    failure *why) {
+static status print(cli_args *args, const show_request *request, failure *why) {
+    run_record *run;
+    TRY(cli_load(args, cli_operand(args, 0, "latest"), NULL, &run, why));
     TRY(check_choice(run, request, why));
     cli_print_warnings(run);
     if (request->json) {
@@ -147,17 +147,7 @@ static status read_request(const cli_args *args, show_request *request, failure 
 static status show(cli_args *args, failure *why) {
     show_request request;
     TRY(read_request(args, &request, why));
-    run_store *store = NULL;
-    run_record run = {0};
-    status outcome = store_open(cli_store_path(args), STORE_READ, &store, why);
-    if (outcome == STATUS_OK) {
-        outcome = store_load(store, cli_operand(args, 0, "latest"), NULL, &run, why);
-        store_close(store);
-    }
-    if (outcome == STATUS_OK) {
-        outcome = print(args, &run, &request, why);
-    }
-    run_free(&run);
+    status outcome = print(args, &request, why);
     text_free(&request.steady_range);
     return outcome;
 }

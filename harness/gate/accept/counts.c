@@ -37,7 +37,7 @@ bool rule_describe(const run_view *view, size_t result, const gate_rule *old, ga
         const key_value *param = &of->params.items[i];
         bool spelled =
             old ? key_values_find(&old->params, param->key) != NULL : !rule->default_params;
-        done = !(spelled || run_view_param_varies(view, result, param)) ||
+        done = !(spelled || result_param_varies(run, of, param)) ||
                ARRAY_APPEND(&rule->params, *param);
     }
     for (size_t i = 0; done && old && i < old->limits.count; i++) {

@@ -5,6 +5,7 @@
 #include "base/encoding.h"
 #include "base/files.h"
 #include "gate/accept/spelling.h"
+#include "result/order.h"
 
 static const char byte_order_mark[] = "\xef\xbb\xbf";
 static const char heading[] =
@@ -76,17 +77,13 @@ void draft_free(rules_draft *draft) {
     text_free(&draft->content);
 }
 
-static int compare_optional(const char *a, const char *b) {
-    return strcmp(a ? a : "", b ? b : "");
-}
-
 /* One size on one device stays together, so accepting another adds one block to the file. */
 static int compare_rules(const void *first, const void *second) {
     const gate_rule *a = first;
     const gate_rule *b = second;
-    int order = compare_optional(a->device, b->device);
-    order = order ? order : compare_optional(a->device_name, b->device_name);
-    order = order ? order : compare_optional(a->size, b->size);
+    int order = name_order(a->device, b->device);
+    order = order ? order : name_order(a->device_name, b->device_name);
+    order = order ? order : name_order(a->size, b->size);
     order = order ? order : strcmp(a->match, b->match);
     order = order ? order : b->default_params - a->default_params;
     for (size_t i = 0; !order && i < a->params.count && i < b->params.count; i++) {
@@ -95,8 +92,8 @@ static int compare_rules(const void *first, const void *second) {
     }
     int ranks[] = {a->ranks.count ? a->ranks.items[0].first : 0,
                    b->ranks.count ? b->ranks.items[0].first : 0};
-    order = order ? order : compare_optional(a->harmless, b->harmless);
-    order = order ? order : compare_optional(a->code, b->code);
+    order = order ? order : name_order(a->harmless, b->harmless);
+    order = order ? order : name_order(a->code, b->code);
     return order ? order : (ranks[0] > ranks[1]) - (ranks[0] < ranks[1]);
 }
 

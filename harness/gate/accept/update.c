@@ -10,6 +10,7 @@
 #include "gate/accept/spelling.h"
 #include "gate/renaming.h"
 #include "gate/selection.h"
+#include "result/order.h"
 
 #define NO_RULE SIZE_MAX
 
@@ -194,10 +195,6 @@ static status make_rule(update_job *job, size_t result, gate_rule *rule) {
     return rule_take_counts(rule, &digest, memory) ? STATUS_OK : FAIL_MEMORY(job->why);
 }
 
-static int rank_order(const void *a, const void *b) {
-    return (*(const int *)a > *(const int *)b) - (*(const int *)a < *(const int *)b);
-}
-
 static bool reads_the_same(const gate_rule *a, const gate_rule *b) {
     text spelled[2] = {{0}};
     rule_append_yaml(a, 0, "", &spelled[0]);
@@ -211,7 +208,7 @@ static bool reads_the_same(const gate_rule *a, const gate_rule *b) {
 /* Moves the rule into the draft. */
 static bool install(rules_draft *draft, shared_rule *shared, accept_file *file) {
     gate_rule *rule = &shared->rule;
-    ARRAY_SORT(&shared->ranks, rank_order);
+    ARRAY_SORT(&shared->ranks, int_order);
     for (size_t i = 0; i < shared->ranks.count; i++) {
         if (!rule_takes_rank(rule, shared->ranks.items[i]) || rule->ranks.count == 0) {
             draft->set.strings.exhausted |=

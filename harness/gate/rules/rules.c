@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "gate/rules/counts.h"
 #include "gate/rules/number.h"
+#include "result/order.h"
 #include "result/spelling.h"
 
 static status read_pattern(field_reader *reader, const map_field *field, const char **pattern) {
@@ -105,10 +106,6 @@ static status take_param(field_reader *reader, const map_field *field, gate_rule
     return param.key && ARRAY_APPEND(&rule->params, param) ? STATUS_OK : FAIL_MEMORY(reader->why);
 }
 
-static int compare_params(const void *a, const void *b) {
-    return strcmp(((const key_value *)a)->key, ((const key_value *)b)->key);
-}
-
 static status read_params(field_reader *reader, const map_field *field, gate_rule *rule) {
     if (word_equal(field->value->string, "default")) {
         rule->default_params = true;
@@ -116,7 +113,7 @@ static status read_params(field_reader *reader, const map_field *field, gate_rul
     }
     TRY(take_fields(reader, field, "default, or a map such as {images: 5}", true, take_param,
                     rule));
-    ARRAY_SORT(&rule->params, compare_params);
+    ARRAY_SORT(&rule->params, key_order);
     return STATUS_OK;
 }
 
