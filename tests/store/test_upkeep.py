@@ -158,7 +158,7 @@ def test_a_cut_trace_is_not_passed_on_as_a_result(stored, name):
 
 def test_bad_exports(stored):
     assert "bencher" in stored.refuses("export", "--format", "xml")
-    assert "store itself" in stored.refuses("export", "--out", "./kgate.db")
+    assert "replace the store" in stored.refuses("export", "--out", "./kgate.db")
     assert "--all" in stored.refuses("export", "--all", "--json")
 
 
