@@ -44,6 +44,7 @@ typedef struct {
     const run_record *run;
     const outline_row *rows;
     size_t count;
+    bool every_metric;
     int depth; /* of the row whose cell is being made */
     pool memory;
     ARRAY(result_column) columns;
@@ -109,7 +110,7 @@ static table_cell metric_cell(result_grid *grid, const run_result *result, const
     if (!metric) {
         return (table_cell){"-", TONE_FAINT};
     }
-    *informative |= metric->value != 0;
+    *informative |= grid->every_metric || metric->value != 0;
     bool exact = metric_find(name)->exact;
     if (metric->per_instance && exact && metric->min != metric->max) {
         return (table_cell){pool_format(&grid->memory, "%s–%s",
@@ -122,12 +123,6 @@ static table_cell metric_cell(result_grid *grid, const run_result *result, const
     double value = metric->per_instance && !is_latency ? metric->median : metric->value;
     return (table_cell){pool_format(&grid->memory, "%s%s", metric_format(name, value).string,
                                     is_total && value != 0 ? "*" : "")};
-}
-
-static table_cell any_metric_cell(result_grid *grid, const run_result *result, const char *name,
-                                  bool *informative) {
-    *informative |= result_find_metric(result, name) != NULL;
-    return metric_cell(grid, result, name, informative);
 }
 
 /* The comparison is of time over the baseline's time, so the speed-up is its inverse. */
@@ -157,7 +152,8 @@ static const char *latency_heading(const run_record *run) {
     return run->traced ? "traced latency" : "latency";
 }
 
-static void add_columns(result_grid *grid, bool every_metric) {
+static void add_columns(result_grid *grid) {
+    bool every_metric = grid->every_metric;
     bool is_suite = grid->rows[0].result->variant != NULL;
     bool on_cpu = string_equal(grid->run->device_kind, "cpu");
     add_column(grid, is_suite ? "variant" : "range", ALIGN_LEFT, name_cell, NULL);
@@ -166,7 +162,7 @@ static void add_columns(result_grid *grid, bool every_metric) {
     add_column(grid, "speed-up", ALIGN_LEFT, speedup_cell, NULL);
     for (const metric_info *metric = metric_table; every_metric && metric->name; metric++) {
         if (!string_equal(metric->name, "latency_ns")) {
-            add_column(grid, metric->name, ALIGN_RIGHT, any_metric_cell, metric->name);
+            add_column(grid, metric->name, ALIGN_RIGHT, metric_cell, metric->name);
         }
     }
     if (!every_metric && !result_find_metric(grid->rows[0].result, "kernels")) {
@@ -224,8 +220,8 @@ status cli_print_result_table(const run_record *run, const run_outline *outline,
     if (outline->rows.count == 0) {
         return STATUS_OK;
     }
-    result_grid grid = {run, outline->rows.items, outline->rows.count};
-    add_columns(&grid, every_metric);
+    result_grid grid = {run, outline->rows.items, outline->rows.count, every_metric};
+    add_columns(&grid);
     status outcome = grid.memory.exhausted || grid.columns.count == 0 ? FAIL_MEMORY(why)
                                                                       : print_grid(&grid, why);
     ARRAY_FREE(&grid.columns);

@@ -57,16 +57,12 @@ static status print_other_metrics(const run_record *run, const run_outline *outl
             if (metric_find(metric->name)) {
                 continue;
             }
-            if (table.columns.count == 0) {
-                table_add_column(&table, "result", ALIGN_LEFT);
-                table_add_column(&table, "metric", ALIGN_LEFT);
-                table_add_column(&table, "value", ALIGN_RIGHT);
-                table_add_column(&table, "better", ALIGN_LEFT);
-            }
-            table_add(&table, TONE_PLAIN, "%s", text_string(&title));
-            table_add(&table, TONE_PLAIN, "%s", metric->name);
-            table_add(&table, TONE_PLAIN, "%s", metric_format(metric->name, metric->value).string);
-            table_add(&table, TONE_FAINT, "%s", metric->higher_is_better ? "higher" : "lower");
+            table_put(&table, "result", ALIGN_LEFT, TONE_PLAIN, text_string(&title));
+            table_put(&table, "metric", ALIGN_LEFT, TONE_PLAIN, metric->name);
+            table_put(&table, "value", ALIGN_RIGHT, TONE_PLAIN,
+                      metric_format(metric->name, metric->value).string);
+            table_put(&table, "better", ALIGN_LEFT, TONE_FAINT,
+                      metric->higher_is_better ? "higher" : "lower");
             text_clear(&title);
         }
     }

@@ -57,6 +57,37 @@ void table_add(text_table *table, text_tone tone, const char *format, ...) {
     }
 }
 
+void table_put(text_table *table, const char *heading, table_alignment alignment, text_tone tone,
+               const char *cell) {
+    size_t columns = table->columns.count;
+    bool first_row = table->cells.count == columns &&
+                     (columns == 0 || !string_equal(heading, table->columns.items[0].heading));
+    table_column column = {heading, alignment, .optional = true};
+    table->strings.exhausted |= first_row && !ARRAY_APPEND(&table->columns, column);
+    table_add(table, tone, "%s", cell ? cell : "");
+}
+
+static void drop_blank_columns(text_table *table) {
+    for (size_t column = table->columns.count; column-- > 0;) {
+        size_t count = table->columns.count;
+        bool blank = table->columns.items[column].optional;
+        for (size_t at = column; blank && at < table->cells.count; at += count) {
+            blank = !*table->cells.items[at].string;
+        }
+        if (!blank) {
+            continue;
+        }
+        size_t kept = 0;
+        for (size_t at = 0; at < table->cells.count; at++) {
+            table->cells.items[kept] = table->cells.items[at];
+            kept += at % count != column;
+        }
+        table->cells.count = kept;
+        memmove(&table->columns.items[column], &table->columns.items[column + 1],
+                (--table->columns.count - column) * sizeof(table_column));
+    }
+}
+
 /* Sets the widths. False when the table cannot be made to fit. */
 static bool fit(text_table *table, size_t available) {
     size_t count = table->columns.count;
@@ -137,6 +168,9 @@ static void print_blocks(const text_table *table) {
 
 status table_print(text_table *table, failure *why) {
     status outcome = table->strings.exhausted ? FAIL_MEMORY(why) : STATUS_OK;
+    if (outcome == STATUS_OK) {
+        drop_blank_columns(table);
+    }
     if (outcome == STATUS_OK && table->columns.count > 0) {
         if (fit(table, terminal_width())) {
             print_grid(table);

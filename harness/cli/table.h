@@ -13,6 +13,7 @@ typedef struct {
     const char *heading;
     table_alignment alignment;
     size_t width;
+    bool optional; /* left out when all its cells are blank */
 } table_column;
 
 typedef struct {
@@ -29,6 +30,10 @@ typedef struct {
 
 void table_add_column(text_table *table, const char *heading, table_alignment alignment);
 void table_add(text_table *table, text_tone tone, const char *format, ...) KG_PRINTF(3, 4);
+/* Instead of those two: a cell that names its column. Every row has the same cells, and a column of
+ * blanks is left out. `cell` may be NULL. */
+void table_put(text_table *table, const char *heading, table_alignment alignment, text_tone tone,
+               const char *cell);
 size_t characters_in(const char *string);
 /* Prints the table and frees it. */
 status table_print(text_table *table, failure *why);

@@ -24,51 +24,44 @@ static void append_device(text *to, const metric_series *series) {
                 series->size ? " · " : "", series->size ? series->size : "");
 }
 
-static void flush_cell(trend_printer *printer, text_tone tone) {
-    table_add(&printer->table, tone, "%s", text_string(&printer->cell));
+static void flush_cell(trend_printer *printer, const char *heading, table_alignment alignment,
+                       text_tone tone) {
+    table_put(&printer->table, heading, alignment, tone, text_string(&printer->cell));
     printer->table.strings.exhausted |= printer->cell.exhausted;
     text_clear(&printer->cell);
 }
 
-static void start_table(trend_printer *printer) {
-    printer->table = (text_table){0};
-    table_add_column(&printer->table, "result", ALIGN_LEFT);
-    if (printer->many_devices) {
-        table_add_column(&printer->table, "device", ALIGN_LEFT);
-    }
-    table_add_column(&printer->table, "metric", ALIGN_LEFT);
-}
-
 static void start_row(trend_printer *printer, const metric_series *series) {
-    table_add(&printer->table, TONE_PLAIN, "%s", series->title);
+    table_put(&printer->table, "result", ALIGN_LEFT, TONE_PLAIN, series->title);
     if (printer->many_devices) {
         append_device(&printer->cell, series);
-        flush_cell(printer, TONE_PLAIN);
+        flush_cell(printer, "device", ALIGN_LEFT, TONE_PLAIN);
     }
-    table_add(&printer->table, TONE_PLAIN, "%s%s", series->metric,
-              series->traced          ? " (traced)"
-              : series->outside_steps ? " (outside steps)"
-                                      : "");
+    text_format(&printer->cell, "%s%s", series->metric,
+                series->traced          ? " (traced)"
+                : series->outside_steps ? " (outside steps)"
+                                        : "");
+    flush_cell(printer, "metric", ALIGN_LEFT, TONE_PLAIN);
 }
 
 static void add_series_row(trend_printer *printer, const series_trend *trend) {
     const metric_series *series = trend->series;
     size_t count = series->points.count;
     start_row(printer, series);
-    table_add(&printer->table, TONE_PLAIN, "%zu", count);
-    table_add(&printer->table, TONE_PLAIN, "%s",
+    text_format(&printer->cell, "%zu", count);
+    flush_cell(printer, "nights", ALIGN_RIGHT, TONE_PLAIN);
+    table_put(&printer->table, "latest", ALIGN_RIGHT, TONE_PLAIN,
               metric_format(series->metric, series->points.items[count - 1].value).string);
     double *values = pool_alloc(&printer->table.strings, count, sizeof *values);
     for (size_t i = 0; values && i < count; i++) {
         values[i] = series->points.items[i].value;
     }
     sparkline_append(&printer->cell, values, values ? count : 0);
-    flush_cell(printer, TONE_PLAIN);
-    if (!series->exact && count < STEPS_FEWEST_POINTS) {
-        table_add(&printer->table, TONE_FAINT, "needs %d nights", STEPS_FEWEST_POINTS);
-    } else {
-        table_add(&printer->table, TONE_PLAIN, "%zu", trend->steps.count);
-    }
+    flush_cell(printer, "trend", ALIGN_LEFT, TONE_PLAIN);
+    bool young = !series->exact && count < STEPS_FEWEST_POINTS;
+    text_format(&printer->cell, young ? "needs %zu nights" : "%zu",
+                young ? STEPS_FEWEST_POINTS : trend->steps.count);
+    flush_cell(printer, "steps", ALIGN_RIGHT, young ? TONE_FAINT : TONE_PLAIN);
 }
 
 static void print_hidden(size_t hidden) {
@@ -78,11 +71,6 @@ static void print_hidden(size_t hidden) {
 }
 
 static status print_series(trend_printer *printer, failure *why) {
-    start_table(printer);
-    table_add_column(&printer->table, "nights", ALIGN_RIGHT);
-    table_add_column(&printer->table, "latest", ALIGN_RIGHT);
-    table_add_column(&printer->table, "trend", ALIGN_LEFT);
-    table_add_column(&printer->table, "steps", ALIGN_RIGHT);
     size_t listed = 0;
     size_t hidden = 0;
     for (size_t i = 0; i < printer->trends->count; i++) {
@@ -137,18 +125,19 @@ static void add_step_row(trend_printer *printer, trend_step at) {
     const series_point *first = &series->points.items[at.step->index];
     bool worse = trend_step_is_worse(at.trend, at.step);
     start_row(printer, series);
-    table_add(&printer->table, TONE_PLAIN, "%s → %s",
-              metric_format(series->metric, at.step->before).string,
-              metric_format(series->metric, at.step->after).string);
-    table_add(&printer->table, worse ? TONE_BAD : TONE_GOOD, "%s%s%s",
-              isfinite(at.step->change) ? units_change(at.step->change).string : "",
-              isfinite(at.step->change) ? " " : "", worse ? "worse" : "better");
+    text_format(&printer->cell, "%s → %s", metric_format(series->metric, at.step->before).string,
+                metric_format(series->metric, at.step->after).string);
+    flush_cell(printer, "level", ALIGN_RIGHT, TONE_PLAIN);
+    text_format(&printer->cell, "%s%s%s",
+                isfinite(at.step->change) ? units_change(at.step->change).string : "",
+                isfinite(at.step->change) ? " " : "", worse ? "worse" : "better");
+    flush_cell(printer, "change", ALIGN_RIGHT, worse ? TONE_BAD : TONE_GOOD);
     append_range(&printer->cell, first[-1].run, first->run);
-    flush_cell(printer, TONE_PLAIN);
+    flush_cell(printer, "runs and commits", ALIGN_LEFT, TONE_PLAIN);
     if (!series->exact) {
         append_causes(printer, at);
     }
-    flush_cell(printer, TONE_PLAIN);
+    flush_cell(printer, "counts there", ALIGN_LEFT, TONE_PLAIN);
 }
 
 static status print_steps(trend_printer *printer, failure *why) {
@@ -159,13 +148,6 @@ static status print_steps(trend_printer *printer, failure *why) {
     size_t shown =
         printer->choice.everything || steps.count < MOST_STEPS ? steps.count : MOST_STEPS;
     size_t hidden = steps.count - shown;
-    if (shown > 0) {
-        start_table(printer);
-        table_add_column(&printer->table, "level", ALIGN_RIGHT);
-        table_add_column(&printer->table, "change", ALIGN_RIGHT);
-        table_add_column(&printer->table, "runs and commits", ALIGN_LEFT);
-        table_add_column(&printer->table, "counts there", ALIGN_LEFT);
-    }
     for (size_t i = 0; i < shown; i++) {
         add_step_row(printer, steps.items[i]);
     }

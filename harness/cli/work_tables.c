@@ -16,10 +16,18 @@ static void print_title(const run_record *run, const run_result *result, const c
     text_free(&title);
 }
 
-static void add_count(text_table *table, const work_counts *counts, metric_id id) {
+static void add_count(text_table *table, const char *heading, const work_counts *counts,
+                      metric_id id) {
     double value = work_counts_get(counts, id);
-    table_add(table, value != 0 ? TONE_PLAIN : TONE_FAINT, "%s",
+    table_put(table, heading ? heading : metric_table[id].label, ALIGN_RIGHT,
+              value != 0 ? TONE_PLAIN : TONE_FAINT,
               metric_format(metric_table[id].name, value).string);
+}
+
+static void add_share(text_table *table, const char *heading, text_tone tone, double part,
+                      double whole) {
+    table_put(table, heading, ALIGN_RIGHT, tone,
+              pool_format(&table->strings, "%.1f%%", whole > 0 ? 100 * part / whole : 0));
 }
 
 static double sum_of(const work_rows *rows, metric_id id) {
@@ -28,15 +36,6 @@ static double sum_of(const work_rows *rows, metric_id id) {
         sum += work_counts_get(&rows->items[i].total, id);
     }
     return sum;
-}
-
-/* What else says where a row is: the line of an operator, the operator of a line, the inputs. */
-static const char *detail_of(const work_row *row, work_grouping by, bool inputs) {
-    const work_origin *origin = row->largest;
-    return !origin             ? NULL
-           : inputs            ? origin->inputs
-           : by == BY_OPERATOR ? origin->source
-                               : origin->op;
 }
 
 static status print_row_table(const run_record *run, const work_rows *rows, work_grouping by,
@@ -49,29 +48,13 @@ static status print_row_table(const run_record *run, const work_rows *rows, work
     double total_ns = sum_of(rows, time);
     size_t count = rows->count < most ? rows->count : most;
     text_table table = {0};
-    table_add_column(&table, grouping_names[by], ALIGN_LEFT);
     metric_set shown = 0;
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         if (sum_of(rows, counts[i]) > 0 && !(has_kernels && counts[i] >= METRIC_SYNC_OPS)) {
-            table_add_column(&table, by == BY_KERNEL ? "launches" : metric_table[counts[i]].label,
-                             ALIGN_RIGHT);
             shown |= METRIC_BIT(counts[i]);
         }
     }
-    if (total_ns > 0) {
-        bool on_cpu = !has_kernels || string_equal(run->device_kind, "cpu");
-        table_add_column(&table, on_cpu ? "CPU time" : "time", ALIGN_RIGHT);
-        table_add_column(&table, "share", ALIGN_RIGHT);
-    }
-    bool has_detail[2] = {false, false};
-    for (size_t inputs = 0; inputs < COUNT_OF(has_detail); inputs++) {
-        for (size_t i = 0; i < count; i++) {
-            has_detail[inputs] |= detail_of(&rows->items[i], by, inputs) != NULL;
-        }
-        if (has_detail[inputs]) {
-            table_add_column(&table, inputs ? "costliest inputs" : "mostly from", ALIGN_LEFT);
-        }
-    }
+    bool on_cpu = !has_kernels || string_equal(run->device_kind, "cpu");
     text name = {0};
     for (const work_row *row = rows->items; row < rows->items + count; row++) {
         text_clear(&name);
@@ -80,21 +63,20 @@ static status print_row_table(const run_record *run, const work_rows *rows, work
         } else if (by == BY_KERNEL) {
             (whole_names ? demangle_append : demangle_append_short)(&name, row->name);
         }
-        table_add(&table, TONE_PLAIN, "%s", name.length > 0 ? name.bytes : row->name);
+        table_put(&table, grouping_names[by], ALIGN_LEFT, TONE_PLAIN,
+                  name.length > 0 ? name.bytes : row->name);
         for (metric_set left = shown; left;) {
-            add_count(&table, &row->total, metric_set_take(&left));
+            add_count(&table, by == BY_KERNEL ? "launches" : NULL, &row->total,
+                      metric_set_take(&left));
         }
         if (total_ns > 0) {
-            add_count(&table, &row->total, time);
-            table_add(&table, TONE_PLAIN, "%.1f%%",
-                      100 * work_counts_get(&row->total, time) / total_ns);
+            add_count(&table, on_cpu ? "CPU time" : "time", &row->total, time);
+            add_share(&table, "share", TONE_PLAIN, work_counts_get(&row->total, time), total_ns);
         }
-        for (size_t inputs = 0; inputs < COUNT_OF(has_detail); inputs++) {
-            const char *detail = detail_of(row, by, inputs);
-            if (has_detail[inputs]) {
-                table_add(&table, TONE_FAINT, "%s", detail ? detail : "");
-            }
-        }
+        work_origin largest = row->largest ? *row->largest : (work_origin){0};
+        table_put(&table, "mostly from", ALIGN_LEFT, TONE_FAINT,
+                  by == BY_OPERATOR ? largest.source : largest.op);
+        table_put(&table, "costliest inputs", ALIGN_LEFT, TONE_FAINT, largest.inputs);
     }
     text_free(&name);
     return table_print(&table, why);
@@ -154,16 +136,16 @@ static void add_account_rows(text_table *table, const run_result *result, const 
         for (time_part part = 0; part < TIME_PARTS; part++) {
             total_ns += (double)account->ns[part];
         }
-        if (result->rank == NO_RANK) {
-            table_add(table, TONE_PLAIN, "GPU %d", account->device);
-        } else {
-            table_add(table, TONE_PLAIN, "rank %d, GPU %d", result->rank, account->device);
-        }
-        table_add(table, TONE_PLAIN, "%s", units_duration(total_ns).string);
+        const char *rank =
+            result->rank == NO_RANK ? "" : pool_format(&table->strings, "rank %d, ", result->rank);
+        table_put(table, "", ALIGN_LEFT, TONE_PLAIN,
+                  pool_format(&table->strings, "%sGPU %d", rank, account->device));
+        table_put(table, "span", ALIGN_RIGHT, TONE_PLAIN, units_duration(total_ns).string);
         for (time_part part = 0; part < TIME_PARTS; part++) {
             if (used[part]) {
-                table_add(table, part < TIME_AWAITING_LAUNCH ? TONE_PLAIN : TONE_WARNING, "%.1f%%",
-                          total_ns > 0 ? 100 * (double)account->ns[part] / total_ns : 0);
+                add_share(table, time_part_table[part].label,
+                          part < TIME_AWAITING_LAUNCH ? TONE_PLAIN : TONE_WARNING,
+                          (double)account->ns[part], total_ns);
             }
         }
     }
@@ -175,15 +157,10 @@ status cli_print_account(const run_lookup *lookup, const run_result *total, bool
         return STATUS_OK;
     }
     text_table table = {0};
-    table_add_column(&table, "", ALIGN_LEFT);
-    table_add_column(&table, "span", ALIGN_RIGHT);
     bool used[TIME_PARTS] = {false};
     for (time_part part = 0; part < TIME_PARTS; part++) {
         for (size_t i = 0; i < total->accounts.count; i++) {
             used[part] |= total->accounts.items[i].ns[part] > 0;
-        }
-        if (used[part]) {
-            table_add_column(&table, time_part_table[part].label, ALIGN_RIGHT);
         }
     }
     size_t count;
@@ -213,25 +190,24 @@ status cli_print_shapes(const run_record *run, const run_result *result, failure
         return STATUS_OK;
     }
     text_table table = {0};
-    table_add_column(&table, "instances", ALIGN_RIGHT);
-    table_add_column(&table, "first", ALIGN_RIGHT);
     metric_set shown = 0;
-    for (metric_id id = 0; id < METRIC_COUNT && table.columns.count < 2 + MOST_SHAPE_COLUMNS;
+    for (metric_id id = 0; id < METRIC_COUNT && __builtin_popcountll(shown) < MOST_SHAPE_COLUMNS;
          id++) {
         for (size_t i = 1; i < shapes->count && !(shown & METRIC_BIT(id)); i++) {
             if (work_counts_get(&shapes->items[i].counts, id) !=
                 work_counts_get(&shapes->items[0].counts, id)) {
-                table_add_column(&table, metric_table[id].label, ALIGN_RIGHT);
                 shown |= METRIC_BIT(id);
             }
         }
     }
     for (const work_shape *shape = shapes->items; shape < shapes->items + shapes->count; shape++) {
-        table_add(&table, TONE_PLAIN, "%s%s", units_count((double)shape->instances).string,
-                  shape->merged ? ", at most" : "");
-        table_add(&table, TONE_PLAIN, "%s", units_count((double)shape->first + 1).string);
+        table_put(&table, "instances", ALIGN_RIGHT, TONE_PLAIN,
+                  pool_format(&table.strings, "%s%s", units_count((double)shape->instances).string,
+                              shape->merged ? ", at most" : ""));
+        table_put(&table, "first", ALIGN_RIGHT, TONE_PLAIN,
+                  units_count((double)shape->first + 1).string);
         for (metric_set left = shown; left;) {
-            add_count(&table, &shape->counts, metric_set_take(&left));
+            add_count(&table, NULL, &shape->counts, metric_set_take(&left));
         }
     }
     print_title(run, result, "its instances differ", "");

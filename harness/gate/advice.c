@@ -1,4 +1,4 @@
-#include "gate/advice.h"
+#include "gate/stages.h"
 
 #include <inttypes.h>
 

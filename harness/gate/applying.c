@@ -1,14 +1,10 @@
-#include "gate/applying.h"
+#include "gate/stages.h"
 
 #include <math.h>
 
 #include "gate/counts.h"
 #include "gate/figure.h"
 #include "gate/limits.h"
-
-static subject_context *subject_of(const gate_judgement *judge, size_t result) {
-    return &judge->subjects[judge->view.results[result].subject];
-}
 
 static void add_mismatch(gate_judgement *judge, const gate_rule *rule, bool accepted,
                          const char *cause) {
@@ -25,7 +21,7 @@ static void note_accepted(gate_judgement *judge, const gate_rule *rule,
         judge->subjects[selection->subject].elsewhere = rule;
     }
     for (size_t i = 0; i < selection->results.count; i++) {
-        subject_context *subject = subject_of(judge, selection->results.items[i]);
+        subject_context *subject = judge_subject(judge, selection->results.items[i]);
         judge->contexts[selection->results.items[i]].accepted = rule;
         subject->accepted = true;
         subject->ranked |= rule->ranks.count > 0 && rule->ranks.items[0].first != NO_RANK;
@@ -50,10 +46,10 @@ static void report_reach(gate_judgement *judge, const gate_rule *rule,
 
 /* One check says it for all of a suite's or workload's results. */
 static void report_other_counting(gate_judgement *judge, const gate_rule *rule, size_t result) {
-    if (subject_of(judge, result)->counted_otherwise) {
+    if (judge_subject(judge, result)->counted_otherwise) {
         return;
     }
-    subject_of(judge, result)->counted_otherwise = true;
+    judge_subject(judge, result)->counted_otherwise = true;
     gate_check check = judge_new_check(judge, CHECK_DATA, result, rule);
     check.reason = NULL;
     check.excess = INFINITY;
@@ -111,10 +107,10 @@ static status report_vanished(gate_judgement *judge, const gate_rule *rule) {
 static status apply_to_result(gate_judgement *judge, const gate_rule *rule, size_t result) {
     for (size_t i = 0; i < rule->limits.count; i++) {
         const rule_limit *limit = &rule->limits.items[i];
-        subject_of(judge, result)->has_change_rule |=
+        judge_subject(judge, result)->has_change_rule |=
             limit->kind->origin == FROM_OTHER_RUN && !rule->claim;
         if (limit->known && limit->kind == &limit_kinds[LIMIT_MAX] && !rule->kernel) {
-            judge->contexts[result].ruled |= UINT64_C(1) << metric_id_of(limit->known);
+            judge->contexts[result].ruled |= METRIC_BIT(metric_id_of(limit->known));
         }
     }
     result_state state = judge->run->results.items[result].state;
@@ -172,7 +168,7 @@ static status apply_rule(gate_judgement *judge, const gate_rule *rule,
 static void report_unaccepted(gate_judgement *judge) {
     for (size_t i = 0; i < judge->run->results.count; i++) {
         const run_result *result = &judge->run->results.items[i];
-        subject_context *subject = subject_of(judge, i);
+        subject_context *subject = judge_subject(judge, i);
         if (result->range || run_view_subject(&judge->view, i)->suite ||
             judge->contexts[i].accepted) {
             continue;

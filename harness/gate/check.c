@@ -1,5 +1,6 @@
 #include "gate/check.h"
 
+#include "store/listing.h"
 #include <math.h>
 
 enum { CHANGES_IN_A_LINE = 5 };
@@ -98,8 +99,7 @@ void gate_append_title(const gate_check *check, text *title) {
 }
 
 bool gate_judges_group(const run_record *run) {
-    return run->group && !string_equal(run->source, "ab") &&
-           !(run->complete && run->shard_count > 1);
+    return run_joins_group(run) && !(run->complete && run->shard_count > 1);
 }
 
 void gate_append_run_name(const run_record *run, text *name) {

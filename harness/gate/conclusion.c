@@ -1,4 +1,4 @@
-#include "gate/conclusion.h"
+#include "gate/stages.h"
 
 #include <math.h>
 

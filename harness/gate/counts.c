@@ -38,7 +38,6 @@ static void hold_count(counts_trial *trial, metric_id id, int line) {
     gate_check check = judge_new_check(judge, CHECK_LIMIT, trial->result, trial->rule);
     check.metric = metric->name;
     check.line = line;
-    check.accepted = true;
     check.basis = change.basis;
     check.value = change.to;
     check.limit = check.bound = change.from;
@@ -185,7 +184,7 @@ static const char *reference_fault(gate_judgement *judge, size_t result) {
 }
 
 static bool needs_reference(const gate_judgement *judge, size_t result) {
-    const subject_context *subject = &judge->subjects[judge->view.results[result].subject];
+    const subject_context *subject = judge_subject(judge, result);
     return !subject->accepted && !subject->has_change_rule;
 }
 

@@ -66,12 +66,7 @@ static bool is_wanted(const name_table *wanted, const char *entry) {
            names_find(wanted, path.string, strlen(path.string)) != NO_NAME;
 }
 
-static status remember_file(const char *path, string_array *files, failure *why) {
-    return path && ARRAY_APPEND(files, path) ? STATUS_OK : FAIL_MEMORY(why);
-}
-
-static status read_folder(const name_table *wanted, rule_set *set, string_array *files,
-                          failure *why) {
+static status read_folder(const name_table *wanted, rule_set *set, failure *why) {
     struct dirent **entries = NULL;
     int count = scandir("baselines", &entries, NULL, alphasort);
     status outcome =
@@ -81,8 +76,7 @@ static status read_folder(const name_table *wanted, rule_set *set, string_array 
     for (int i = 0; i < count; i++) {
         if (outcome == STATUS_OK && is_wanted(wanted, entries[i]->d_name)) {
             const char *path = pool_format(&set->strings, "baselines/%s", entries[i]->d_name);
-            outcome = remember_file(path, files, why);
-            outcome = outcome == STATUS_OK ? rules_read(path, set, why) : outcome;
+            outcome = path ? rules_read(path, set, why) : FAIL_MEMORY(why);
         }
         free(entries[i]);
     }
@@ -102,16 +96,14 @@ static bool must_match(const gate_rule *rule, const name_table *workload_files) 
             rule->match[strcspn(rule->match, "*/")] == '*');
 }
 
-status default_rules_read(const run_view *view, rule_set *set, string_array *files, failure *why) {
-    static const char claims_name[] = "built-in claims.yml";
+status default_rules_read(const run_view *view, rule_set *set, failure *why) {
     bool has_suite = false;
     for (size_t i = 0; i < view->subjects.count; i++) {
         has_suite |= view->subjects.items[i].suite;
     }
     /* `ab` holds one variant from two builds, and claims compare the variants of one. */
     if (has_suite && !string_equal(view->run->source, "ab")) {
-        TRY(rules_parse(claims_name, built_in_claims, strlen(built_in_claims), set, why));
-        TRY(remember_file(claims_name, files, why));
+        TRY(rules_parse("built-in claims.yml", built_in_claims, strlen(built_in_claims), set, why));
     }
     size_t claims = set->rules.count;
     name_table wanted = {0};
@@ -125,7 +117,7 @@ status default_rules_read(const run_view *view, rule_set *set, string_array *fil
             named &= names_intern(&workload_files, path.string, strlen(path.string)) != NO_NAME;
         }
     }
-    status outcome = named ? read_folder(&wanted, set, files, why) : FAIL_MEMORY(why);
+    status outcome = named ? read_folder(&wanted, set, why) : FAIL_MEMORY(why);
     for (size_t i = 0; outcome == STATUS_OK && i < set->rules.count; i++) {
         gate_rule *rule = &set->rules.items[i];
         rule->claim = i < claims;

@@ -13,8 +13,7 @@ typedef struct {
  * baselines/cpu.yml or baselines/nvidia-h100-80gb-hbm3.yml, and for a workload its own. */
 baseline_path accepted_file_of(const run_record *run, const view_subject *subject);
 
-/* Adds the built-in claims, the device's file and each subject's, where those exist. `files` gets
- * their names, which the set owns. */
-status default_rules_read(const run_view *view, rule_set *set, string_array *files, failure *why);
+/* Adds the built-in claims, the device's file and each subject's, where those exist. */
+status default_rules_read(const run_view *view, rule_set *set, failure *why);
 
 #endif

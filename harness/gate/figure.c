@@ -4,6 +4,7 @@
 
 #include "base/demangle.h"
 #include "gate/rules/fields.h"
+#include "result/order.h"
 
 const result_metric *figure_find_metric(const run_result *result, const char *name) {
     const result_metric *found = result_find_metric(result, name);
@@ -27,9 +28,7 @@ typedef struct {
 typedef ARRAY(stretch_edge) edge_array;
 
 static int compare_edges(const void *a, const void *b) {
-    double first = ((const stretch_edge *)a)->position;
-    double second = ((const stretch_edge *)b)->position;
-    return (first > second) - (first < second);
+    return number_order(((const stretch_edge *)a)->position, ((const stretch_edge *)b)->position);
 }
 
 typedef struct {

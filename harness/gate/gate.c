@@ -1,34 +1,24 @@
 /* A judgement from start to end: the rules, the run's own faults, each limit, and advice. */
 #include "gate/gate.h"
 
-#include "gate/advice.h"
-#include "gate/applying.h"
-#include "gate/conclusion.h"
 #include "gate/counts.h"
 #include "gate/defaults.h"
 #include "gate/figure.h"
-#include "gate/history.h"
 #include "gate/renaming.h"
 #include "gate/rules/fields.h"
-#include "gate/soundness.h"
+#include "gate/stages.h"
 
 static status read_rules(gate_judgement *judge) {
     const string_array *given = &judge->request->rule_files;
-    string_array defaults = {0};
-    status outcome = given->count > 0
-                         ? STATUS_OK
-                         : default_rules_read(&judge->view, &judge->rules, &defaults, judge->why);
-    for (size_t i = 0; outcome == STATUS_OK && i < given->count; i++) {
-        outcome = rules_read(given->items[i], &judge->rules, judge->why);
+    TRY(given->count > 0 ? STATUS_OK : default_rules_read(&judge->view, &judge->rules, judge->why));
+    for (size_t i = 0; i < given->count; i++) {
+        TRY(rules_read(given->items[i], &judge->rules, judge->why));
     }
-    const string_array *files = given->count > 0 ? given : &defaults;
-    for (size_t i = 0; outcome == STATUS_OK && i < files->count; i++) {
-        if (!ARRAY_APPEND(&judge->outcome->files, judge_format(judge, "%s", files->items[i]))) {
-            outcome = FAIL_MEMORY(judge->why);
-        }
+    for (size_t i = 0; i < judge->rules.files.count; i++) {
+        const char *file = judge_format(judge, "%s", judge->rules.files.items[i]);
+        judge->outcome->strings.exhausted |= !ARRAY_APPEND(&judge->outcome->files, file);
     }
-    ARRAY_FREE(&defaults);
-    return outcome;
+    return STATUS_OK;
 }
 
 static status check_metric_exists(gate_judgement *judge, const gate_rule *rule,
@@ -151,7 +141,7 @@ static void require_judgement(gate_judgement *judge) {
         if (check->state != CHECK_WARN || check->metric) {
             judged = true;
             if (check->result != NO_RESULT) {
-                judge->subjects[judge->view.results[check->result].subject].judged = true;
+                judge_subject(judge, check->result)->judged = true;
             }
         }
     }

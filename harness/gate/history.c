@@ -1,5 +1,5 @@
 /* The run against its earlier nights: history/night.h judges, and this makes checks of that. */
-#include "gate/history.h"
+#include "gate/stages.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,7 +15,7 @@ static size_t index_of(const gate_judgement *judge, const run_result *result) {
 static bool is_ruled(const gate_judgement *judge, const run_result *result, const char *metric) {
     const metric_info *known = metric_find(metric);
     return known && known->exact &&
-           judge->contexts[index_of(judge, result)].ruled >> metric_id_of(known) & 1U;
+           judge->contexts[index_of(judge, result)].ruled & METRIC_BIT(metric_id_of(known));
 }
 
 static void add_finding(gate_judgement *judge, const night_finding *finding) {
@@ -92,13 +92,8 @@ static void add_findings(gate_judgement *judge, const night_verdict *verdict) {
 
 /* Where counts were accepted, their rules say which results there should be. */
 static bool has_accepted_counts(const gate_judgement *judge, const char *subject) {
-    for (size_t i = 0; i < judge->run->results.count; i++) {
-        if (judge->contexts[i].accepted &&
-            string_equal(judge->run->results.items[i].subject, subject)) {
-            return true;
-        }
-    }
-    return false;
+    name_id id = names_find(&judge->view.subject_names, subject, strlen(subject));
+    return id != NO_NAME && judge->subjects[id - 1].accepted;
 }
 
 static void add_absence(gate_judgement *judge, const absence *absent) {

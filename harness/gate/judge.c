@@ -4,8 +4,6 @@
 #include <math.h>
 #include <stdio.h>
 
-_Static_assert(METRIC_COUNT <= 64, "result_context.ruled has a bit for each metric");
-
 const char *judge_take_text(gate_judgement *judge, text *from) {
     const char *copy = pool_copy(&judge->outcome->strings, text_string(from));
     judge->outcome->strings.exhausted |= from->exhausted;
@@ -109,7 +107,7 @@ const char *judge_against_name(gate_judgement *judge) {
 }
 
 const char *judge_step(const gate_judgement *judge, size_t result, reference_kind reference) {
-    const subject_context *subject = &judge->subjects[judge->view.results[result].subject];
+    const subject_context *subject = judge_subject(judge, result);
     if (reference == REFERENCE_ACCEPTED) {
         return subject->step;
     }

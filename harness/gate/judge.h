@@ -14,7 +14,7 @@ typedef struct {
     const char *name, *title;  /* in the outcome's pool */
     const gate_rule *accepted; /* optional: the rule that holds its accepted counts */
     const run_result *against; /* optional: its counterpart in the --against run */
-    uint64_t ruled;            /* by metric_id: some rule sets its maximum */
+    metric_set ruled;          /* some rule sets their maximum */
     size_t parent, first_child, next_sibling; /* NO_RESULT for none */
     const count_changes *changes[REFERENCES]; /* kept once an explanation needs them */
 } result_context;
@@ -39,6 +39,10 @@ typedef struct {
     gate_outcome *outcome;
     failure *why;
 } gate_judgement;
+
+static inline subject_context *judge_subject(const gate_judgement *judge, size_t result) {
+    return &judge->subjects[judge->view.results[result].subject];
+}
 
 /* Functions that add to the outcome leave it to gate_judge() to notice that memory ran out. */
 const char *judge_format(gate_judgement *judge, const char *format, ...) KG_PRINTF(2, 3);

@@ -1,4 +1,4 @@
-#include "gate/soundness.h"
+#include "gate/stages.h"
 
 #include <math.h>
 
@@ -132,16 +132,14 @@ status judge_soundness(gate_judgement *judge) {
     const run_record *reference = request->against_only ? request->against : NULL;
     /* A line that was accepted as harmless is so under any rules. */
     rule_set usual = {0};
-    string_array files = {0};
     bool guessed = judge->run->guesses.count > 0 || (reference && reference->guesses.count > 0);
     status outcome = guessed && (reference || request->rule_files.count > 0)
-                         ? default_rules_read(&judge->view, &usual, &files, judge->why)
+                         ? default_rules_read(&judge->view, &usual, judge->why)
                          : STATUS_OK;
     judge_guesses(judge, judge->run, &usual);
     if (reference && !judge->harmless) {
         judge_guesses(judge, reference, &usual);
     }
-    ARRAY_FREE(&files);
     rule_set_free(&usual);
     return outcome;
 }

@@ -63,10 +63,14 @@ void db_fail_damaged(run_store *store, const char *what) {
     }
 }
 
-void *db_allocated(run_store *store, void *item) {
-    if (!item) {
+void db_need_memory(run_store *store, bool fits) {
+    if (!fits) {
         db_fail(store, SQLITE_NOMEM);
     }
+}
+
+void *db_allocated(run_store *store, void *item) {
+    db_need_memory(store, item != NULL);
     return item;
 }
 
@@ -160,9 +164,7 @@ db_value db_intern(run_store *store, db_string_table table, const char *string) 
     }
     int64_t row = db_execute(store, statements[table][0], DB_VALUES(db_text(string)));
     row = row ? row : db_insert(store, statements[table][1], DB_VALUES(db_text(string)));
-    if (id == NO_NAME || !ARRAY_APPEND(&known->rows, row)) {
-        db_fail(store, SQLITE_NOMEM);
-    }
+    db_need_memory(store, id != NO_NAME && ARRAY_APPEND(&known->rows, row));
     return db_integer(row);
 }
 

@@ -101,6 +101,8 @@ const char *db_copy_text(sqlite3_stmt *row, int column, pool *strings);
 /* These record an error, unless there is one already. */
 void db_fail(run_store *store, int sqlite_code);
 void db_fail_damaged(run_store *store, const char *what);
+/* Records a lack of memory unless `fits`. */
+void db_need_memory(run_store *store, bool fits);
 /* Gives `item`, and records a lack of memory when that is NULL. */
 void *db_allocated(run_store *store, void *item);
 

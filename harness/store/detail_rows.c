@@ -10,9 +10,7 @@ static const char *stretches_json(run_store *store, text *json, const result_ker
                     stretch->repeat);
     }
     text_append(json, "]");
-    if (json->exhausted) {
-        db_fail(store, SQLITE_NOMEM);
-    }
+    db_need_memory(store, !json->exhausted);
     return kernel->per_instance.count > 0 ? text_string(json) : NULL;
 }
 

@@ -32,9 +32,7 @@ status store_list_runs(run_store *store, const char *branch, run_list *list, fai
         rows_read_heading(row, &list->strings, run);
         rows_read_subjects(store, run->id, &list->strings, run);
     }
-    if (list->strings.exhausted || !number_nights(list)) {
-        db_fail(store, SQLITE_NOMEM);
-    }
+    db_need_memory(store, !list->strings.exhausted && number_nights(list));
     return db_end(store, STATUS_OK, why);
 }
 

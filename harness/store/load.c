@@ -46,9 +46,7 @@ static void read_params(run_store *store, const char *json, pool *strings, key_v
                           json_is_string(value)
                               ? pool_copy(strings, json_string_value(value))
                               : pool_format(strings, "%lld", (long long)json_integer_value(value))};
-        if (!pair.key || !pair.value || !ARRAY_APPEND(params, pair)) {
-            db_fail(store, SQLITE_NOMEM);
-        }
+        db_need_memory(store, pair.key && pair.value && ARRAY_APPEND(params, pair));
     }
     json_decref(object);
     ARRAY_SORT(params, key_order);
@@ -146,9 +144,7 @@ static void read_results(run_reader *reader) {
     while (db_next(reader->store, row) &&
            (result = db_allocated(reader->store, ARRAY_PUSH(&reader->run->results)))) {
         int64_t id = sqlite3_column_int64(row, 0);
-        if (!ARRAY_APPEND(&reader->result_rows, id)) {
-            db_fail(reader->store, SQLITE_NOMEM);
-        }
+        db_need_memory(reader->store, ARRAY_APPEND(&reader->result_rows, id));
         read_result(reader, row, result);
         read_metrics(reader, id, result);
         work_rows_read_parts(reader->store, id, result);
@@ -245,9 +241,7 @@ void rows_read_run(run_store *store, int64_t id, rows_choice choice, run_record 
     }
     ARRAY_FREE(&reader.result_rows);
     ARRAY_FREE(&reader.metrics);
-    if (run->strings.exhausted) {
-        db_fail(store, SQLITE_NOMEM);
-    }
+    db_need_memory(store, !run->strings.exhausted);
 }
 
 bool rows_start_run(run_store *store, int64_t id, run_record *run) {

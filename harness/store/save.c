@@ -12,10 +12,6 @@ typedef struct {
     ARRAY(int64_t) result_rows;
 } run_writer;
 
-static db_value name_row(run_writer *writer, const char *name) {
-    return db_intern(writer->store, DB_NAMES, name);
-}
-
 /* A value is a JSON number only where reading it back gives the same text. */
 static char *params_json(const key_values *params) {
     json_t *object = json_object();
@@ -36,9 +32,7 @@ static char *params_json(const key_values *params) {
 
 static int64_t benchmark_row(run_store *store, const run_result *result) {
     char *params = params_json(&result->params);
-    if (!params) {
-        db_fail(store, SQLITE_NOMEM);
-    }
+    db_need_memory(store, params);
     db_value values[] = {
         db_text(result->name),    db_text(result->subject),
         db_text(result->variant), db_text(result->range),
@@ -63,7 +57,7 @@ static void write_metrics(run_writer *writer, int64_t row, const run_result *res
         const result_metric *metric = &result->metrics.items[i];
         db_value values[] = {
             db_integer(row),
-            name_row(writer, metric->name),
+            db_intern(writer->store, DB_NAMES, metric->name),
             db_real(metric->value),
             db_optional(metric->per_instance, db_real(metric->min)),
             db_optional(metric->per_instance, db_real(metric->median)),
@@ -92,16 +86,14 @@ static void write_result(run_writer *writer, const run_result *result) {
         db_optional(compared, db_real(paired->low)),
         db_optional(compared, db_real(paired->high)),
         db_optional(compared, db_real(paired->alpha)),
-        name_row(writer, result->parent),
+        db_intern(writer->store, DB_NAMES, result->parent),
         db_optional(result->awaited_rank != NO_RANK, db_integer(result->awaited_rank)),
     };
     int64_t row =
         db_insert(writer->store,
                   "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                   values, COUNT_OF(values));
-    if (!ARRAY_APPEND(&writer->result_rows, row)) {
-        db_fail(writer->store, SQLITE_NOMEM);
-    }
+    db_need_memory(writer->store, ARRAY_APPEND(&writer->result_rows, row));
     write_metrics(writer, row, result);
     detail_rows_write(writer->store, row, result);
     work_rows_write(writer->store, row, result);

@@ -23,9 +23,7 @@ static void add_member(text *json, const char *name, double value) {
 /* Valid until the writer's next object. */
 static const char *end_object(work_writer *writer) {
     text_append(&writer->json, writer->json.length > 0 ? "}" : "{}");
-    if (writer->json.exhausted) {
-        db_fail(writer->store, SQLITE_NOMEM);
-    }
+    db_need_memory(writer->store, !writer->json.exhausted);
     return text_string(&writer->json);
 }
 

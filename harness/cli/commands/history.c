@@ -26,16 +26,13 @@ static status print_csv_steps(const double_array *values, const step_array *step
                   steps->count, steps->count == 1 ? "" : "s");
     text_free(&line);
     text_table table = {0};
-    static const char *const headings[] = {"index", "before", "after", "change"};
-    for (size_t i = 0; steps->count > 0 && i < COUNT_OF(headings); i++) {
-        table_add_column(&table, headings[i], ALIGN_RIGHT);
-    }
     for (size_t i = 0; i < steps->count; i++) {
         const series_step *step = &steps->items[i];
-        table_add(&table, TONE_PLAIN, "%zu", step->index);
-        table_add(&table, TONE_PLAIN, "%s", units_real(step->before).string);
-        table_add(&table, TONE_PLAIN, "%s", units_real(step->after).string);
-        table_add(&table, TONE_PLAIN, "%s",
+        table_put(&table, "index", ALIGN_RIGHT, TONE_PLAIN,
+                  pool_format(&table.strings, "%zu", step->index));
+        table_put(&table, "before", ALIGN_RIGHT, TONE_PLAIN, units_real(step->before).string);
+        table_put(&table, "after", ALIGN_RIGHT, TONE_PLAIN, units_real(step->after).string);
+        table_put(&table, "change", ALIGN_RIGHT, TONE_PLAIN,
                   isfinite(step->change) ? units_change(step->change).string : "from 0");
     }
     return table_print(&table, why);

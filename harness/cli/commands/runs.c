@@ -11,15 +11,6 @@ static const cli_option options[] = {
     {0},
 };
 
-static const char *const headings[] = {"run",    "created (UTC)", "label",  "group",
-                                       "commit", "branch",        "source", "device",
-                                       "size",   "state",         "holds"};
-enum { COLUMNS = COUNT_OF(headings) };
-
-typedef struct {
-    const char *cells[COLUMNS]; /* NULL for a blank */
-} run_row;
-
 static const char *subjects_of(const run_record *run, pool *strings) {
     text joined = {0};
     for (size_t i = 0; i < run->subjects.count; i++) {
@@ -30,52 +21,33 @@ static const char *subjects_of(const run_record *run, pool *strings) {
     return copy;
 }
 
-static run_row describe(const run_record *run, pool *strings) {
+static void add_row(text_table *table, const run_record *run) {
+    pool *strings = &table->strings;
     const char *shard = run->shard_count > 0
                             ? pool_format(strings, "%s%s%d/%d", run->group ? run->group : "",
                                           run->group ? " " : "", run->shard, run->shard_count)
                             : NULL;
-    return (run_row){{
-        pool_format(strings, "%lld", (long long)run->id),
-        pool_copy(strings, timestamp_brief(run->created_ms).string),
-        run->label,
-        shard ? shard : run->group,
-        run->commit ? pool_format(strings, "%s%s", cli_short_commit(run->commit).string,
-                                  run->dirty ? "+edits" : "")
-                    : NULL,
-        run->branch,
-        run->source,
-        pool_format(strings, "%s%s", run->device_name ? run->device_name : run->device_kind,
-                    string_equal(run->device_kind, "dry") ? " (dry run)" : ""),
-        run->size,
-        run->complete ? NULL : "incomplete",
-        subjects_of(run, strings),
-    }};
-}
-
-static status print_table(const run_record *runs, size_t count, failure *why) {
-    text_table table = {0};
-    run_row *rows = pool_alloc(&table.strings, count, sizeof *rows);
-    bool used[COLUMNS] = {false};
-    for (size_t i = 0; rows && i < count; i++) {
-        rows[i] = describe(&runs[i], &table.strings);
-        for (size_t column = 0; column < COLUMNS; column++) {
-            used[column] |= rows[i].cells[column] != NULL;
-        }
+    const key_value cells[] = {
+        {"run", pool_format(strings, "%lld", (long long)run->id)},
+        {"created (UTC)", pool_copy(strings, timestamp_brief(run->created_ms).string)},
+        {"label", run->label},
+        {"group", shard ? shard : run->group},
+        {"commit", run->commit ? pool_format(strings, "%s%s", cli_short_commit(run->commit).string,
+                                             run->dirty ? "+edits" : "")
+                               : NULL},
+        {"branch", run->branch},
+        {"source", run->source},
+        {"device",
+         pool_format(strings, "%s%s", run->device_name ? run->device_name : run->device_kind,
+                     string_equal(run->device_kind, "dry") ? " (dry run)" : "")},
+        {"size", run->size},
+        {"state", run->complete ? NULL : "incomplete"},
+        {"holds", subjects_of(run, strings)},
+    };
+    for (size_t i = 0; i < COUNT_OF(cells); i++) {
+        table_put(table, cells[i].key, i == 0 ? ALIGN_RIGHT : ALIGN_LEFT,
+                  run->complete ? TONE_PLAIN : TONE_WARNING, cells[i].value);
     }
-    for (size_t column = 0; column < COLUMNS; column++) {
-        if (used[column]) {
-            table_add_column(&table, headings[column], column == 0 ? ALIGN_RIGHT : ALIGN_LEFT);
-        }
-    }
-    for (size_t at = 0; rows && at < count * COLUMNS; at++) {
-        const char *cell = rows[at / COLUMNS].cells[at % COLUMNS];
-        if (used[at % COLUMNS]) {
-            table_add(&table, runs[at / COLUMNS].complete ? TONE_PLAIN : TONE_WARNING, "%s",
-                      cell ? cell : "");
-        }
-    }
-    return table_print(&table, why);
 }
 
 static status print(const cli_args *args, const run_list *list, size_t last, failure *why) {
@@ -91,7 +63,11 @@ static status print(const cli_args *args, const run_list *list, size_t last, fai
         terminal_line(TONE_PLAIN, "no runs");
         return STATUS_OK;
     }
-    return print_table(&list->runs.items[first], list->runs.count - first, why);
+    text_table table = {0};
+    for (size_t i = first; i < list->runs.count; i++) {
+        add_row(&table, &list->runs.items[i]);
+    }
+    return table_print(&table, why);
 }
 
 static status runs(cli_args *args, failure *why) {

@@ -27,6 +27,7 @@ void rule_set_free(rule_set *set) {
         rule_free(&set->rules.items[i]);
     }
     ARRAY_FREE(&set->rules);
+    ARRAY_FREE(&set->files);
     pool_free(&set->strings);
 }
 

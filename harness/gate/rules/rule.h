@@ -64,6 +64,7 @@ typedef struct {
 typedef struct {
     pool strings;
     ARRAY(gate_rule) rules;
+    string_array files; /* that they were read from */
 } rule_set;
 
 void rule_set_free(rule_set *set);

@@ -36,23 +36,6 @@ static status read_counted_with(field_reader *reader, const map_field *field, ga
     return STATUS_OK;
 }
 
-/* A mistyped filter would switch its rule off for ever, so only known values pass. */
-static status read_device(field_reader *reader, const map_field *field, gate_rule *rule) {
-    static const char *const kinds[] = {"cuda", "dry", "cpu", "rocm", "unknown", NULL};
-    size_t index = 0;
-    TRY(field_choice(reader, field, kinds, &index));
-    rule->device = kinds[index];
-    return STATUS_OK;
-}
-
-static status read_size(field_reader *reader, const map_field *field, gate_rule *rule) {
-    static const char *const sizes[] = {"smoke", "medium", "full", NULL};
-    size_t index = 0;
-    TRY(field_choice(reader, field, sizes, &index));
-    rule->size = sizes[index];
-    return STATUS_OK;
-}
-
 static status read_per(field_reader *reader, const map_field *field, gate_rule *rule) {
     size_t index = 0;
     TRY(field_choice(reader, field, rule_per_names, &index));
@@ -149,17 +132,22 @@ static status read_limits(field_reader *reader, const map_field *field, const li
     return outcome;
 }
 
+/* A mistyped filter would switch its rule off for ever, so only known values pass. */
+static const char *const devices[] = {"cuda", "dry", "cpu", "rocm", "unknown", NULL};
+static const char *const sizes[] = {"smoke", "medium", "full", NULL};
+
 static const struct rule_key {
     const char *key;
     field_taker *read; /* without one, the value is a name or a flag, and goes to `offset` */
     size_t offset;
     bool flag;
+    const char *const *choices; /* optional, for a name */
 } rule_keys[] = {
     {"match", NULL, offsetof(gate_rule, match)},
     {"literal", NULL, offsetof(gate_rule, literal), true},
-    {"device", read_device},
+    {"device", NULL, offsetof(gate_rule, device), .choices = devices},
     {"device_name", NULL, offsetof(gate_rule, device_name)},
-    {"size", read_size},
+    {"size", NULL, offsetof(gate_rule, size), .choices = sizes},
     {"params", read_params},
     {"rank", read_rank},
     {"kernel", NULL, offsetof(gate_rule, kernel)},
@@ -203,6 +191,12 @@ static status take_rule_field(field_reader *reader, const map_field *field, gate
     for (const struct rule_key *at = rule_keys; at < rule_keys + COUNT_OF(rule_keys); at++) {
         if (word_equal(field->key, at->key)) {
             void *place = (char *)rule + at->offset;
+            size_t index = 0;
+            if (at->choices) {
+                TRY(field_choice(reader, field, at->choices, &index));
+                *(const char **)place = at->choices[index];
+                return STATUS_OK;
+            }
             return at->read   ? at->read(reader, field, rule)
                    : at->flag ? field_flag(reader, field, place)
                               : read_pattern(reader, field, place);
@@ -286,7 +280,7 @@ static status read_top(field_reader *reader, const map_fields *fields, int line,
 
 status rules_from_document(const yaml_document *document, rule_set *set, failure *why) {
     field_reader reader = {pool_copy(&set->strings, document->name), &set->strings, 0, why};
-    if (!reader.file) {
+    if (!reader.file || !ARRAY_APPEND(&set->files, reader.file)) {
         return FAIL_MEMORY(why);
     }
     if (!document->root || document->root->kind != NODE_MAP) {
