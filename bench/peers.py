@@ -10,7 +10,6 @@ import os
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -27,37 +26,46 @@ TARGETS = {
 # That suite's peer is ONNX Runtime, and its second case is too short to measure more than Python.
 YARDSTICKS = {"position-ids": BENCH / "rotation.py"}
 SETTINGS = {"position-ids": ["--set", "seq=1024"]}
+ROUNDS = 10
+TIMED_OUT = 124
 HEADINGS = ("Suite", "Variant", "kgate", "Eager", "Ratio", "Target", "Compiled", "Ratio", "Target")
 
 
-@dataclass
-class Measurer:
-    options: argparse.Namespace
-    folder: Path
-    facts: dict[str, str]
-
-    def latencies(self, suite: str | Path, variants: list[str], *words: str) -> dict[str, float]:
-        """In milliseconds, for each variant that was timed. kgate says why another was not."""
-        threads = str(self.options.threads)
-        limits = dict.fromkeys(("KGATE_CPU_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), threads)
-        command: list[str | Path] = [
-            *(self.options.kgate, "run", suite, "--device", "cpu", "--size", "medium", *words),
-            *("--variant", ",".join(variants), "--max-time", self.options.max_time),
-            *("--timeout", self.options.timeout, "--db", self.folder / "bench.db", "--json"),
+def time_kgate(options: argparse.Namespace, suite: str) -> dict[str, Any]:
+    """The run's JSON. kgate says why a variant was not timed."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [
+            *(options.kgate, "run", suite, "--device", "cpu", "--size", "medium"),
+            *("--variant", ",".join(TARGETS[suite]), *SETTINGS.get(suite, [])),
+            *("--rounds", str(ROUNDS), "--db", f"{folder}/bench.db", "--json"),
         ]
-        done = subprocess.run(command, stdout=subprocess.PIPE, env={**os.environ, **limits})
-        run: dict[str, Any] = json.loads(done.stdout or '{"results": [], "environment": {}}')
-        self.facts.update(run["environment"])
-        return {
-            result["name"].split("/")[1]: result["metrics"]["latency_ns"] / 1e6
-            for result in run["results"]
-            if "latency_ns" in result["metrics"]
-        }
+        threads = {"KGATE_CPU_THREADS": str(options.threads)}
+        done = subprocess.run(command, stdout=subprocess.PIPE, env={**os.environ, **threads})
+    return dict(json.loads(done.stdout or '{"results": [], "environment": {}}'))
 
-    def pytorch(self, suite: str, compiled: bool) -> float | None:
-        peer = YARDSTICKS.get(suite, BENCH.parent / "suites" / suite / "peer.py")
-        words = ["--python", self.options.python, "--set", f"compiled={str(compiled).lower()}"]
-        return self.latencies(peer, ["optimized"], *words).get("optimized")
+
+def time_pytorch(options: argparse.Namespace, suite: str) -> dict[str, Any]:
+    """As much as peer_times.py printed within the time limit."""
+    peer = YARDSTICKS.get(suite, BENCH.parent / "suites" / suite / "peer.py")
+    command = [
+        *("timeout", str(options.timeout), options.python, "-B", BENCH / "peer_times.py", peer),
+        *("--threads", str(options.threads), "--seconds", str(options.seconds)),
+    ]
+    done = subprocess.run(command, stdout=subprocess.PIPE)
+    if done.returncode == TIMED_OUT:
+        print(f"bench-peers: PyTorch took over {options.timeout} s on {suite}", file=sys.stderr)
+    return {
+        key: value for line in done.stdout.splitlines() for key, value in json.loads(line).items()
+    }
+
+
+def latencies_ms(run: dict[str, Any], peer_params: dict[str, Any]) -> dict[str, float]:
+    timed = [result for result in run["results"] if "latency_ns" in result["metrics"]]
+    for result in timed:
+        for key, value in peer_params.items():
+            if isinstance(value, int) and result["params"].get(key, value) != value:
+                sys.exit(f"bench-peers: {result['name']} and its peer differ in {key}")
+    return {result["name"].split("/")[1]: result["metrics"]["latency_ns"] / 1e6 for result in timed}
 
 
 def shown(milliseconds: float | None) -> str:
@@ -75,11 +83,13 @@ def print_row(*cells: str) -> None:
     print("| " + " | ".join(f"{cell:12}" for cell in cells) + " |", flush=True)
 
 
-def print_suite(measurer: Measurer, suite: str) -> bool:
+def print_suite(options: argparse.Namespace, suite: str, facts: dict[str, str]) -> bool:
     """False if anything was not measured."""
     targets = TARGETS[suite]
-    ours = measurer.latencies(suite, list(targets), *SETTINGS.get(suite, []))
-    eager, compiled = measurer.pytorch(suite, False), measurer.pytorch(suite, True)
+    run, theirs = time_kgate(options, suite), time_pytorch(options, suite)
+    facts.update({**run["environment"], **theirs})
+    ours = latencies_ms(run, theirs.get("params", {}))
+    eager, compiled = theirs.get("eager"), theirs.get("compiled")
     words = {True: "met", False: "missed", None: "unknown"}
     for variant, target in targets.items():
         own = ours.get(variant)
@@ -99,19 +109,17 @@ def main() -> None:
     parser.add_argument("--kgate", required=True, help="the program")
     parser.add_argument("--python", required=True, help="a Python that has torch")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--max-time", default="2s", help="the timing budget of each measurement")
-    parser.add_argument("--timeout", default="3m", help="of each step, such as a compilation")
+    parser.add_argument("--seconds", type=float, default=2, help="of timing, for each PyTorch form")
+    parser.add_argument("--timeout", type=int, default=240, help="seconds for PyTorch on one suite")
     options = parser.parse_args()
     if unknown := set(options.suites) - set(TARGETS):
         parser.error(f"no target for {', '.join(sorted(unknown))}")
     print_row(*HEADINGS)
     print_row(*["---"] * len(HEADINGS))
-    with tempfile.TemporaryDirectory() as folder:
-        measurer = Measurer(options, Path(folder), {})
-        complete = [print_suite(measurer, suite) for suite in options.suites or TARGETS]
-    facts = measurer.facts
+    facts: dict[str, str] = {}
+    complete = [print_suite(options, suite, facts) for suite in options.suites or TARGETS]
     print(
-        f"\nThreads: {options.threads}. PyTorch {facts.get('torch_version', 'did not run')}. "
+        f"\nThreads: {options.threads}. PyTorch {facts.get('version', 'did not run')}. "
         f"{facts.get('onednn', 'No oneDNN')}."
     )
     sys.exit(0 if all(complete) else 1)

@@ -8,11 +8,11 @@ import torch
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "suites"))
 import peers
 
-PREFILL: dict[str, object] = {
+PREFILL = {
     **{"layers": 6, "batch": 1, "seq": 1024, "q_heads": 8, "kv_heads": 2, "head_dim": 256},
     **{"rotary_dim": 64, "sections": [11, 11, 10], "max_pos": 4096},
 }
-SIZES = {"smoke": {**PREFILL, "seq": 8}, "full": PREFILL}
+SIZES = {"full": PREFILL}
 
 
 def rotate(x: torch.Tensor, cos: torch.Tensor, sin: torch.Tensor) -> torch.Tensor:
@@ -50,6 +50,3 @@ def build(inputs: peers.Inputs) -> dict[str, peers.Variant]:
         }
 
     return {"optimized": optimized}
-
-
-suite = peers.torch_suite("position-ids", SIZES, build, tolerance=0)

@@ -8,7 +8,8 @@ test-peers: $(PRODUCTS)
 	$(PEER_ENVIRONMENT) $(PYTEST) -rs tests/peers
 
 bench-peers: $(PRODUCTS)
-	$(PYTHON) bench/peers.py --kgate $(PROGRAM) --python $(or $(PEER_PYTHON),python3) $(PEER_FLAGS)
+	$(PEER_ENVIRONMENT) $(PYTHON) bench/peers.py --kgate $(PROGRAM) \
+		--python $(or $(PEER_PYTHON),python3) $(PEER_FLAGS)
 
 ifneq ($(PEER_PYTHON),)
 bench: bench-peers

@@ -1,0 +1,49 @@
+"""Times one peer's optimized form at the size medium, eagerly and then under torch.compile.
+
+It prints a line of JSON as each is done. `kgate run` on a peer would also run and compile its
+baseline, which takes most of the time.
+"""
+
+import argparse
+import json
+import runpy
+import statistics
+import time
+from collections.abc import Callable
+
+import torch
+
+FEWEST_ROUNDS = 3
+
+
+def median_ms(run: Callable[[], object], budget_s: float, clock: Callable[[], float]) -> float:
+    """A call that takes the whole budget is timed once."""
+    run()
+    times: list[float] = []
+    while sum(times) < budget_s or (len(times) < FEWEST_ROUNDS and times[0] < budget_s):
+        start = clock()
+        run()
+        times.append(clock() - start)
+    return 1e3 * statistics.median(times)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("peer", help="a file with SIZES and build()")
+    parser.add_argument("--threads", type=int, required=True)
+    parser.add_argument("--seconds", type=float, required=True, help="the budget of each form")
+    parser.add_argument("--cpu-time", action="store_true", help="for one thread on a busy machine")
+    options = parser.parse_args()
+    torch.set_num_threads(options.threads)
+    torch.set_grad_enabled(False)
+    peer = runpy.run_path(options.peer)
+    params = peer["SIZES"].get("medium", peer["SIZES"]["full"])
+    eager = peer["build"](peer["peers"].Inputs(torch.device("cpu"), params))["optimized"]
+    clock = time.process_time if options.cpu_time else time.perf_counter
+    print(json.dumps({"version": torch.__version__, "params": params}), flush=True)
+    print(json.dumps({"eager": median_ms(eager, options.seconds, clock)}), flush=True)
+    print(json.dumps({"compiled": median_ms(torch.compile(eager), options.seconds, clock)}))
+
+
+if __name__ == "__main__":
+    main()
