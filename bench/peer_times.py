@@ -5,11 +5,13 @@ baseline, which takes most of the time.
 """
 
 import argparse
+import importlib
 import json
-import runpy
 import statistics
+import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import torch
 
@@ -29,16 +31,17 @@ def median_ms(run: Callable[[], object], budget_s: float, clock: Callable[[], fl
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("peer", help="a file with SIZES and build()")
+    parser.add_argument("peer", type=Path, help="a file with SIZES and build()")
     parser.add_argument("--threads", type=int, required=True)
     parser.add_argument("--seconds", type=float, required=True, help="the budget of each form")
     parser.add_argument("--cpu-time", action="store_true", help="for one thread on a busy machine")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     torch.set_grad_enabled(False)
-    peer = runpy.run_path(options.peer)
-    params = peer["SIZES"].get("medium", peer["SIZES"]["full"])
-    eager = peer["build"](peer["peers"].Inputs(torch.device("cpu"), params))["optimized"]
+    sys.path.insert(0, str(options.peer.parent))
+    peer = importlib.import_module(options.peer.stem)
+    params = peer.SIZES.get("medium", peer.SIZES["full"])
+    eager = peer.build(peer.peers.Inputs(torch.device("cpu"), params))["optimized"]
     clock = time.process_time if options.cpu_time else time.perf_counter
     print(json.dumps({"version": torch.__version__, "params": params}), flush=True)
     print(json.dumps({"eager": median_ms(eager, options.seconds, clock)}), flush=True)

@@ -6,6 +6,12 @@
 
 #ifdef __CUDACC__
 
+/* On a GPU a row's threads work side by side. */
+#define ONE_THREAD_A_ROW false
+
+KG_DEVICE void fetch_soon(KG_MAYBE_UNUSED const void *address) {
+}
+
 typedef struct {
     float at[PACK_SIZE];
 } float_pack;
@@ -105,6 +111,13 @@ KG_DEVICE float_pack pack_multiply_rn(float_pack a, float_pack b) {
 }
 
 #else
+
+/* The CPU runs a row's threads one after another, and each would find its place anew. So a kernel
+ * may give the whole row to its first thread. The strict device shares it out as a GPU does. */
+#define ONE_THREAD_A_ROW (!kg_is_strict())
+
+/* For what the CPU cannot foresee. The address need not be valid. */
+#define fetch_soon __builtin_prefetch
 
 /* A C compiler leaves loops this short scalar, so on the CPU a pack is one of its vector types. */
 #define PACK_LANES(type) type __attribute__((vector_size(PACK_SIZE * sizeof(type)), aligned(16)))

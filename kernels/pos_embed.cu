@@ -127,9 +127,9 @@ KG_DEVICE void blend_patch(pos_embed_fused_args args, uint32_t patch, uint32_t c
 }
 
 KG_KERNEL(pos_embed_fused, pos_embed_fused_args) {
-    if (MATRIX_ROW < args.patches) {
-        blend_patch(args, MATRIX_ROW, MATRIX_COLUMN * PACK_SIZE, gridDim.y * blockDim.x * PACK_SIZE,
-                    PACK_SIZE);
+    uint32_t threads = ONE_THREAD_A_ROW ? 1 : gridDim.y * blockDim.x;
+    if (MATRIX_ROW < args.patches && (!ONE_THREAD_A_ROW || MATRIX_COLUMN == 0)) {
+        blend_patch(args, MATRIX_ROW, MATRIX_COLUMN * PACK_SIZE, threads * PACK_SIZE, PACK_SIZE);
     }
 }
 
