@@ -92,6 +92,9 @@ def test_guessing(gpu_gate, rounds, case):
     with gpu_gate(max={"kernels": 9}):
         unknown()
 
+def test_spectrum():
+    torch.fft.rfft(torch.ones(8, device="cuda"))
+
 def test_apart(gpu_gate):
     with gpu_gate(max={"kernels": 9}):
         unknown()

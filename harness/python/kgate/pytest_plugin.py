@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import sys
 import time
 from collections import Counter
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _TEST_BEGAN = pytest.StashKey["Mark"]()
 _EARLIER = pytest.StashKey["dict[str, set[tuple[str, str]]]"]()
 _COLLECTION = ""  # the name of no fixture
+_NOT_MODELLED = re.compile("cuFFT|cuSOLVER|cuSPARSE|cuRAND", re.IGNORECASE)
 _PROPERTY = "kgate"
 _SUMMED_UP = {"kernels": "kernels", "d2h_copies": "downloads", "h2d_copies": "uploads"}
 _SUMMED_UP |= {"host_syncs": "waits"}
@@ -128,9 +130,17 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
     reads, blocks = tally("_observer.reads", "noted"), tally("_count", "blocks")
     outcome = yield
     counts = "gpu_gate" in getattr(item, "fixturenames", ()) or tally("_count", "blocks") > blocks
-    if not counts and tally("_observer.reads", "noted") > reads:
+    is_dry = tally("_observer.spool", "DRY")
+    error = outcome.exception if isinstance(outcome.exception, RuntimeError) else ""
+    if counts or not is_dry:
+        return
+    if tally("_observer.reads", "noted") > reads:
         reason = "needs a real GPU: it reads values that the dry run does not compute"
-        outcome.force_exception(pytest.skip.Exception(reason, _use_item_location=True))
+    elif library := _NOT_MODELLED.search(str(error)):
+        reason = f"needs a real GPU: the dry run does not model {library[0]}"
+    else:
+        return
+    outcome.force_exception(pytest.skip.Exception(reason, _use_item_location=True))
 
 
 class GpuGate:

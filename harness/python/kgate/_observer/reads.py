@@ -29,7 +29,6 @@ _SETTING_UP = tuple(
 # Past this many, the line of the read stands for them all.
 _MOST_USES_NAMED = 4
 
-# Reads of unknown values, and operators that are not modelled.
 noted = 0
 # Each guess's place and code, with when it was last made.
 guessed: dict[tuple[str, str], int] = {}
