@@ -24,27 +24,21 @@ KG_DEVICE lane_share share_of(const vae_norm_args *args, pack_format format, int
     return share;
 }
 
-KG_DEVICE float add_squares(float sum, float_pack x, pack_format format) {
-    FOR_EACH_VALUE(i, format) {
-        sum = kg_add_rn(sum, kg_mul_rn(x.at[i], x.at[i]));
-    }
-    return sum;
+/* Each place in a pack has a sum of its own, so that no addition waits for the one before. */
+KG_DEVICE float_pack add_squares(float_pack sums, float_pack x) {
+    return pack_add(sums, pack_multiply_rn(x, x));
 }
 
-KG_DEVICE float pixel_length(float lane_sum, uint32_t lanes_log2) {
+KG_DEVICE float pixel_length(float_pack sums, pack_format format, uint32_t lanes_log2) {
+    float lane_sum = sums.at[0];
+    if (format.size == PACK_SIZE) {
+        lane_sum = ((sums.at[0] + sums.at[4]) + (sums.at[2] + sums.at[6])) +
+                   ((sums.at[1] + sums.at[5]) + (sums.at[3] + sums.at[7]));
+    }
     for (int mask = (1 << lanes_log2) / 2; mask > 0; mask /= 2) {
         lane_sum += kg_shuffle_xor(lane_sum, mask);
     }
     return sqrtf(lane_sum);
-}
-
-KG_DEVICE float quick_silu(float y) {
-#ifdef __CUDA_ARCH__
-    /* Good to a few FP32 units, at a third of the instructions. */
-    return __fdividef(y, 1 + __expf(-y));
-#else
-    return y / (1 + expf(-y));
-#endif
 }
 
 KG_DEVICE float_pack add_own_bias(const vae_norm_args *args, float_pack x, uint32_t channel,
@@ -61,13 +55,7 @@ KG_DEVICE float_pack normalised(const vae_norm_args *args, float_pack x, float u
     x = with_silu ? pack_scale(x, unit) : over(x, pack_splat(unit), format);
     x = pack_scale(rounded(x, format), args->scale);
     x = pack_multiply(rounded(x, format), load_values(args->gamma, channel, format));
-    if (with_silu) {
-        x = rounded(x, format);
-        FOR_EACH_VALUE(i, format) {
-            x.at[i] = quick_silu(x.at[i]);
-        }
-    }
-    return x;
+    return with_silu ? quick_silu(rounded(x, format), format) : x;
 }
 
 #define FOR_EACH_KEPT(k, channel, share)                                                           \
@@ -88,18 +76,18 @@ KG_DEVICE void normalise_share(const vae_norm_args *args, pack_format format, la
         kept[k] = load_values(args->x, share.pixel_at + wanted, format);
     }
 
-    float sum = 0;
+    float_pack sums = pack_splat(0);
     FOR_EACH_KEPT(k, channel, share) {
         if (channel < share.channels) {
             kept[k] = add_own_bias(args, kept[k], channel, format);
-            sum = add_squares(sum, kept[k], format);
+            sums = add_squares(sums, kept[k]);
         }
     }
     FOR_EACH_UNKEPT(channel, share) {
         float_pack x = load_values(args->x, share.pixel_at + channel, format);
-        sum = add_squares(sum, add_own_bias(args, x, channel, format), format);
+        sums = add_squares(sums, add_own_bias(args, x, channel, format));
     }
-    float length = vae_norm_floored(pixel_length(sum, args->lanes_log2));
+    float length = vae_norm_floored(pixel_length(sums, format, args->lanes_log2));
     float unit = with_silu ? 1 / length : length;
 
     FOR_EACH_KEPT(k, channel, share) {
@@ -137,11 +125,11 @@ KG_DEVICE void length_alone(const vae_norm_args *args, pack_format format, int64
         return;
     }
     lane_share share = share_of(args, format, image, thread);
-    float sum = 0;
+    float_pack sums = pack_splat(0);
     for (uint32_t channel = share.first; channel < share.channels; channel += share.step) {
-        sum = add_squares(sum, load_fp32_values(args->x, share.pixel_at + channel, format), format);
+        sums = add_squares(sums, load_fp32_values(args->x, share.pixel_at + channel, format));
     }
-    float length = pixel_length(sum, args->lanes_log2);
+    float length = pixel_length(sums, format, args->lanes_log2);
     if (share.first == 0) {
         ((float *)args->out)[share.pixel] = length;
     }

@@ -89,12 +89,57 @@ KG_DEVICE float_pack rounded(float_pack pack, pack_format format) {
                                     : pack_splat(kg_round_bf16(pack.at[0]));
 }
 
+#ifdef __CUDACC__
+
 KG_DEVICE float_pack over(float_pack a, float_pack b, pack_format format) {
     FOR_EACH_VALUE(i, format) {
         a.at[i] /= b.at[i];
     }
     return a;
 }
+
+KG_DEVICE float_pack silu(float_pack x, pack_format format) {
+    FOR_EACH_VALUE(i, format) {
+        x.at[i] /= 1 + expf(-x.at[i]);
+    }
+    return x;
+}
+
+/* Good to a few FP32 units, at a third of the instructions. */
+KG_DEVICE float_pack quick_silu(float_pack x, pack_format format) {
+    FOR_EACH_VALUE(i, format) {
+        x.at[i] = __fdividef(x.at[i], 1 + __expf(-x.at[i]));
+    }
+    return x;
+}
+
+#else
+
+KG_DEVICE float_pack over(float_pack a, float_pack b, KG_MAYBE_UNUSED pack_format format) {
+    return (float_pack){a.at / b.at};
+}
+
+/* The C library's expf is one call for each value. This is 2^n e^r with |r| <= ln(2) / 2, good to
+ * two FP32 units. It is infinite from 88.4, and stays at 1.6e-38 below -87. */
+KG_DEVICE float_pack exponential(float_pack x) {
+    const float rounder = 0x1.8p23F, ln2_high = 0x1.63p-1F, ln2_low = -2.12194440e-4F;
+    word_lanes bits = (word_lanes)x.at;
+    bits = LANES_CHOOSE((word_lanes)(x.at < -87.0F), kg_float_to_bits(-87), bits);
+    bits = LANES_CHOOSE((word_lanes)(x.at > 89.0F), kg_float_to_bits(89), bits);
+    float_lanes shifted = (float_lanes)bits * 1.44269504F + rounder, n = shifted - rounder;
+    float_lanes r = (float_lanes)bits - n * ln2_high - n * ln2_low, square = r * r;
+    float_lanes tail = (r * (1.0F / 5040) + 1.0F / 720) * square + (r * (1.0F / 120) + 1.0F / 24);
+    float_lanes series = (tail * square + (r * (1.0F / 6) + 0.5F)) * square + r + 1.0F;
+    return (float_pack){series * (float_lanes)(((word_lanes)shifted + 127U) << 23)};
+}
+
+KG_DEVICE float_pack silu(float_pack x, pack_format format) {
+    return over(x, pack_offset(exponential((float_pack){-x.at}), 1), format);
+}
+
+#define quick_silu silu
+
+#endif
 
 /* A per-channel parameter for a channels-last pack that begins at `channel`. With few channels, as
  * in an RGBA image, one pack spans several pixels. */

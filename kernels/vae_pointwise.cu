@@ -8,22 +8,45 @@ PACK_KERNEL(vae_zero_fill, vae_pointwise_args) {
 }
 
 PACK_KERNEL(vae_silu, vae_pointwise_args) {
-    float_pack x = load_values(args->x, place.at, format);
-    FOR_EACH_VALUE(i, format) {
-        x.at[i] /= 1 + expf(-x.at[i]);
-    }
-    store_values(args->out, place.at, format, x);
+    store_values(args->out, place.at, format, silu(load_values(args->x, place.at, format), format));
 }
 
-PACK_KERNEL(vae_clamp, vae_pointwise_args) {
+KG_DEVICE void store_clamped(const vae_pointwise_args *args, float_pack raw, pack_place place,
+                             pack_format format) {
     divisor channels = args->extent.channels;
-    float_pack x = with_bias(load_values(args->x, place.at, format), args->bias,
-                             remainder_by(place.index, channels), channels.value, format);
+    float_pack x =
+        with_bias(raw, args->bias, remainder_by(place.index, channels), channels.value, format);
     FOR_EACH_VALUE(i, format) {
         /* fminf and fmaxf would turn a NaN into a valid pixel. */
         x.at[i] = x.at[i] < -1 ? -1 : x.at[i] > 1 ? 1 : x.at[i];
     }
     store_values(args->out, place.at, format, x);
+}
+
+PACK_KERNEL(vae_clamp, vae_pointwise_args) {
+    store_clamped(args, load_values(args->x, place.at, format), place, format);
+}
+
+PACK_KERNEL(vae_clamp_padded, vae_pointwise_args) {
+    divisor channels = args->extent.channels;
+    float_pack raw = pack_splat(0);
+    if (format.size == PACK_SIZE && 2 * channels.value == PACK_SIZE) {
+        /* RGBA: the first halves of two packs. */
+        float_pack first = load_values(args->x, 2 * place.at, format);
+        float_pack second = load_values(args->x, 2 * place.at + PACK_SIZE, format);
+        FOR_EACH_VALUE(i, format) {
+            raw.at[i] = i < PACK_SIZE / 2 ? first.at[i] : second.at[i % (PACK_SIZE / 2)];
+        }
+    } else {
+        int64_t padded = (channels.value + PACK_SIZE - 1) / PACK_SIZE * PACK_SIZE;
+        FOR_EACH_VALUE(i, format) {
+            int64_t pixel =
+                place.image * args->extent.plane.value + quotient_by(place.index + i, channels);
+            raw.at[i] = kg_load_float(args->x, format.dtype,
+                                      pixel * padded + remainder_by(place.index + i, channels));
+        }
+    }
+    store_clamped(args, raw, place, format);
 }
 
 PACK_KERNEL(vae_bias_add_channels_first, vae_pointwise_args) {

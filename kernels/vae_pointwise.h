@@ -25,6 +25,8 @@ KG_DECLARE_KERNEL(vae_silu, vae_pointwise_args);
 KG_DECLARE_KERNEL(vae_clamp, vae_pointwise_args);
 KG_DECLARE_KERNEL(vae_bias_add_channels_last, vae_pointwise_args);
 KG_DECLARE_KERNEL(vae_residual_add, vae_residual_args);
+/* The same; each pixel of x has its channels padded to a multiple of PACK_SIZE. */
+KG_DECLARE_KERNEL(vae_clamp_padded, vae_pointwise_args);
 /* The plane. */
 KG_DECLARE_KERNEL(vae_bias_add_channels_first, vae_pointwise_args);
 /* The channels. `out` has one more row and column than x and the shortcut, and they get zeros. */

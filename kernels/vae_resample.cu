@@ -32,6 +32,38 @@ PACK_KERNEL(vae_upsample_channels_last, vae_upsample_args) {
     store_values(args->out, to + row_elements + channels, format, pack);
 }
 
+/* Along one axis, the first phase sees the taps as (0, 1 + 2), and the second as (0 + 1, 2). */
+KG_DEVICE float_pack folded_taps(const float_pack taps[3], unsigned phase, unsigned place) {
+    float_pack outer = taps[2 * place];
+    return phase == place ? outer : pack_add(outer, taps[1]);
+}
+
+PACK_KERNEL(vae_fold_filter, vae_upsample_args) {
+    uint32_t channels = args->extent.channels.value;
+    uint32_t filter = quotient_by(place.index, args->extent.channels);
+    uint32_t channel = remainder_by(place.index, args->extent.channels);
+    float_pack taps[3][3];
+    KG_UNROLL
+    for (unsigned tap = 0; tap < 9; tap++) {
+        taps[tap / 3][tap % 3] =
+            load_values(args->x, (9 * filter + tap) * channels + channel, format);
+    }
+    KG_UNROLL
+    for (unsigned across = 0; across < 4; across++) {
+        float_pack rows[3];
+        KG_UNROLL
+        for (unsigned row = 0; row < 3; row++) {
+            rows[row] = folded_taps(taps[row], across / 2, across % 2);
+        }
+        KG_UNROLL
+        for (unsigned down = 0; down < 4; down++) {
+            uint32_t phase = down / 2 * 2 + across / 2, tap = down % 2 * 2 + across % 2;
+            uint32_t at = 4 * phase * args->extent.count + (4 * filter + tap) * channels + channel;
+            store_values(args->out, at, format, folded_taps(rows, down / 2, down % 2));
+        }
+    }
+}
+
 /* The channel of x that the decoder's shortcut puts at a position of its output. */
 KG_DEVICE uint32_t duplicated_channel(const vae_shortcut_args *args, uint32_t channel, uint32_t row,
                                       uint32_t column) {
@@ -83,14 +115,29 @@ KG_DEVICE float_pack duplicate(const vae_shortcut_args *args, int64_t pixel_at, 
     return pack;
 }
 
-PACK_KERNEL(vae_duplicate_add_channels_last, vae_shortcut_args) {
-    coordinates to = channels_last_coordinates(&args->extent, place.index);
+KG_DEVICE void add_duplicate(const vae_shortcut_args *args, float_pack raw, pack_place place,
+                             coordinates to, pack_format format) {
     int64_t pixel =
         place.image * (args->extent.plane.value / 4) + half_size_pixel(&args->extent, to);
-    float_pack out = load_values(args->out, place.at, format);
     float_pack shortcut = duplicate(args, pixel * args->x_channels, to, format);
-    out = with_bias(out, args->bias, to.channel, args->extent.channels.value, format);
-    store_values(args->out, place.at, format, pack_add(out, shortcut));
+    raw = with_bias(raw, args->bias, to.channel, args->extent.channels.value, format);
+    store_values(args->out, place.at, format, pack_add(raw, shortcut));
+}
+
+PACK_KERNEL(vae_duplicate_add_channels_last, vae_shortcut_args) {
+    coordinates to = channels_last_coordinates(&args->extent, place.index);
+    add_duplicate(args, load_values(args->out, place.at, format), place, to, format);
+}
+
+PACK_KERNEL(vae_join_phases_add, vae_shortcut_args) {
+    coordinates to = channels_last_coordinates(&args->extent, place.index);
+    uint32_t height = args->extent.height.value / 2 + 1, width = args->extent.width.value / 2 + 1;
+    uint32_t pixel = (to.row + 1) / 2 * width + (to.column + 1) / 2;
+    uint32_t phase = to.row % 2 * 2 + to.column % 2;
+    int64_t run = 4 * (place.image * (height * width) + pixel) + phase;
+    float_pack raw =
+        load_values(args->phases, run * args->extent.channels.value + to.channel, format);
+    add_duplicate(args, raw, place, to, format);
 }
 
 /* The square of x's pixels, `space_factor` on a side, under one pixel of the output. */

@@ -27,13 +27,15 @@ CUDNN ?= $(if $(CUDNN_HEADER),1,0)
 CUDA_INCLUDES += $(CUDNN_HOME:%=-isystem %/include)
 $(call remember,$(BUILD)/generated/cudnn,$(CUDNN))
 
-CUDNN_SOURCES := $(addprefix harness/device/cuda/,conv.c conv_plan.c cudnn_calls.c)
+CUDNN_SOURCES := $(addprefix harness/device/cuda/,conv.c conv_choices.c conv_plan.c \
+	conv_race.c cudnn_calls.c)
 NO_CUDNN_SOURCES := harness/device/cuda/conv_absent.c
 CUDA_COMMON_SOURCES := $(filter-out $(CUDNN_SOURCES) $(NO_CUDNN_SOURCES),\
 	$(wildcard harness/device/cuda/*.c))
 CUDA_OBJECTS := $(call objects_of,$(CUDA_COMMON_SOURCES) \
 	$(if $(filter 1,$(CUDNN)),$(CUDNN_SOURCES),$(NO_CUDNN_SOURCES)))
-CUDA_BASE_OBJECTS := $(call objects_of,$(addprefix harness/base/,array.c cuda_libraries.c status.c))
+CUDA_BASE_OBJECTS := $(call objects_of,$(addprefix harness/base/,array.c cuda_libraries.c files.c \
+	status.c text.c))
 CUDA_EXPORTS := harness/device/cuda/exports.map
 # The runtime leaves exit handlers behind, so the plug-in is never unmapped.
 LINK_CUDA_PLUGIN = $(LINK) -shared -Wl,-z,nodelete -Wl,--version-script=$(CUDA_EXPORTS) \

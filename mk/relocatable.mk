@@ -21,8 +21,8 @@ $(BUILD)/obj/bundle/kgate-probes: $(PROBE_OBJECTS) $(ARCHIVE)
 	@mkdir -p $(@D)
 	$(Q)$(LINK) $^ $(CUDA_RUNTIME) $(BUNDLE_LINKING) $(LIBRARIES) -lrt -o $@
 
-$(BUNDLE)/gpu-check.sh: scripts/gpu-check.sh $(BUNDLED_PROGRAMS) $(BUNDLED_PLUGINS) \
-		$(BUNDLED_FILES) $(wildcard tests/goldens/*/*)
+$(BUNDLE)/gpu-check.sh: scripts/gpu-check.sh scripts/gpu-targets.awk $(BUNDLED_PROGRAMS) \
+		$(BUNDLED_PLUGINS) $(BUNDLED_FILES) $(wildcard tests/goldens/*/*)
 	$(SAY) COPY $(BUNDLE)
 	@rm -rf $(BUNDLE)
 	@mkdir -p $(addprefix $(BUNDLE)/,bin lib/kgate lib/system baselines $(BUNDLED_SUITES))
@@ -36,6 +36,7 @@ $(BUNDLE)/gpu-check.sh: scripts/gpu-check.sh $(BUNDLED_PROGRAMS) $(BUNDLED_PLUGI
 	@cp -R tests/goldens $(BUNDLE)
 	@chmod -R u+w $(BUNDLE)
 	@git rev-parse HEAD > $(BUNDLE)/commit 2>/dev/null || true
+	@cp scripts/gpu-targets.awk $(BUNDLE)
 	@cp $< $@
 
 .PHONY: bundle gpu-check

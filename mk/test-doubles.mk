@@ -22,7 +22,7 @@ TEST_PRODUCTS += $(CUDA_DOUBLES) $(DOUBLED)/bin/kgate $(DOUBLED)/bin/kgate-probe
 $(BUILD)/obj/tests/doubles/cuda/%.o $(BUILD)/obj/tests/cuda/%.o: FILE_FLAGS = $(CUDA_INCLUDES)
 
 $(RUNTIME_DOUBLE): $(CUPTI_DOUBLE) $(call objects_of,\
-		$(patsubst %,tests/doubles/cuda/%.c,devices fatbin launches machine streams))
+		$(patsubst %,tests/doubles/cuda/%.c,captures devices fatbin launches machine streams))
 	$(SAY) LINK $@
 	$(Q)$(LINK) -shared -Wl,-soname,$(@F),-z,nodelete $(DOUBLE_LINKING) $(filter %.o,$^) $< -ldl -o $@
 

@@ -6,9 +6,11 @@ usage() {
     cat <<'END'
 usage: gpu-check.sh [OPTION...]
 Runs the probes, the goldens, the suites, the gate, compute-sanitizer and the PyTorch peers, goes on
-after a failure, and leaves one archive with the log, the store and raw CUPTI buffers.
+after a failure, and prints each figure that has a target on an H100 beside that target. It leaves
+one archive with the log, the store, the counts as rules, raw CUPTI buffers and cuDNN's description
+of the GPU. The sanitizer and PyTorch are skipped, with no change of status, if absent or late.
   --device cuda|cpu   (cuda) CUDA_VISIBLE_DEVICES chooses among GPUs
-  --size full|smoke   (full)
+  --size SIZE         (full) or medium or smoke
   --suite NAME        only this suite; may repeat
   --seconds N         the time limit (460)
   --out FOLDER        where the archive goes (the current folder)
@@ -50,7 +52,7 @@ while [ $# -gt 0 ]; do
     shift 2
 done
 case $device in cuda | cpu) ;; *) refuse "--device must be cuda or cpu" ;; esac
-case $size in full | smoke) ;; *) refuse "--size must be full or smoke" ;; esac
+case $size in full | medium | smoke) ;; *) refuse "--size must be full, medium or smoke" ;; esac
 case $seconds in '' | 0* | *[!0-9]* | ???????*) refuse "--seconds takes 1 to 999999" ;; esac
 mkdir -p -- "$out" 2>/dev/null
 if ! out=$(CDPATH='' cd -- "$out" 2>/dev/null && pwd) || [ ! -w "$out" ]; then
@@ -175,11 +177,20 @@ run_goldens() {
     step 'every variant against float64' "$kgate" verify --device "$device" $suites
 }
 
+# A missed target is a finding about a kernel, not a failed step.
+print_targets() {
+    phase 80 2
+    attempt 'export the figures' "$kgate" export --all --out "$work/figures.csv"
+    [ "$code" -eq 0 ] || : >"$work/figures.csv"
+    awk -v suites="$(echo "$suites" | tr '\n' ' ')" -f "$bundle/gpu-targets.awk" "$work/figures.csv" |
+        tee "$results/targets.txt"
+}
+
 # One run each, so that a suite that overruns costs only itself.
 run_suites() {
     timing_budget=$((seconds * 6))ms
-    [ "$size" = full ] || timing_budget=100ms
-    phase 75 "$suite_count"
+    [ "$size" != smoke ] || timing_budget=100ms
+    phase 75 $((suite_count + 1))
     for suite in $suites; do
         KGATE_CUPTI_DUMP=$results/cupti/$suite
         export KGATE_CUPTI_DUMP
@@ -187,6 +198,11 @@ run_suites() {
             --max-time "$timing_budget" --group suites ${commit:+--commit "$commit"}
     done
     unset KGATE_CUPTI_DUMP
+    if [ "$device $size" = 'cuda full' ] && echo "$suites" | grep -qw patch-embed; then
+        step 'run patch-embed on a whole frame' "$kgate" run patch-embed --device cuda --size full \
+            --set patches=8160 --variant optimized,fused --max-time "$timing_budget"
+    fi
+    print_targets
     phase 80 1
     step gate "$kgate" gate group:suites
     attempt 'the counts as rules' "$kgate" accept group:suites --out "$results/accepted.yml"

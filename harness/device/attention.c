@@ -1,18 +1,20 @@
-/* Attention on any device: GEMM, softmax, GEMM.
+/* Attention on any device: one flash kernel where the operands suit it, else GEMM, softmax, GEMM.
  *
- * Scores and probabilities stay in FP32, so the second GEMM takes an FP32 copy of v, and the result
- * is rounded once. Queries go in tiles, which keeps scratch memory linear in the tokens: one tile,
- * and that copy of one image's v. */
+ * In those steps scores and probabilities stay in FP32, so the second GEMM takes an FP32 copy of v,
+ * and the result is rounded once. Queries go in tiles, which keeps scratch memory linear in the
+ * tokens: one tile, and that copy of one image's v. */
 #include <limits.h>
 #include <math.h>
 
 #include "device/device.h"
 #include "kernels/attention.h"
+#include "kernels/attention_flash.h"
 #include "kernels/elementwise.h"
 #include "kernels/grids.h"
 
 #define TILE_BYTES ((int64_t)64 << 20)
 #define MOST_WIDTH (1 << 23)
+#define MOST_BLOCKS_ALONG_Y 65535
 #define MOST_ELEMENTS 0x1p60
 
 typedef struct {
@@ -38,6 +40,10 @@ static const char *attention_fault(const kg_attention_args *args) {
         return "the operands are larger than any memory";
     }
     return !args->q || !args->k || !args->v || !args->out ? "an operand is NULL" : NULL;
+}
+
+static float score_scale(const kg_attention_args *args) {
+    return (float)(1 / sqrt((double)args->width));
 }
 
 static scratch borrow_scratch(kg_case *c, const kg_attention_args *args) {
@@ -85,9 +91,9 @@ static void attend_tile(kg_case *c, const kg_attention_args *image, const scratc
     };
     kg_gemm(c, &scoring);
 
-    float scale = (float)(1 / sqrt((double)image->width));
-    attention_softmax(c, kg_grid_for(rows * SOFTMAX_THREADS_PER_ROW),
-                      (attention_softmax_args){room->scores, rows, image->tokens, scale});
+    attention_softmax(
+        c, kg_grid_for(rows * SOFTMAX_THREADS_PER_ROW),
+        (attention_softmax_args){room->scores, rows, image->tokens, score_scale(image)});
 
     kg_gemm_args mixing = {
         .dtype = KG_F32,
@@ -118,6 +124,37 @@ static void attend_image(kg_case *c, const kg_attention_args *image, const scrat
     }
 }
 
+static void attend_in_steps(kg_case *c, const kg_attention_args *args) {
+    scratch room = borrow_scratch(c, args);
+    for (int64_t index = 0; index < args->batch && kg_ok(c); index++) {
+        kg_attention_args image = one_image(args, index);
+        attend_image(c, &image, &room);
+    }
+    kg_free(c, room.results);
+    kg_free(c, room.values);
+    kg_free(c, room.scores);
+}
+
+static bool suits_flash(const kg_attention_args *args) {
+    uintptr_t addresses =
+        (uintptr_t)args->q | (uintptr_t)args->k | (uintptr_t)args->v | (uintptr_t)args->out;
+    return args->dtype == KG_BF16 && args->width <= FLASH_MOST_WIDTH &&
+           args->batch <= MOST_BLOCKS_ALONG_Y && args->width % PACK_SIZE == 0 &&
+           args->row_stride % PACK_SIZE == 0 && addresses % (PACK_SIZE * sizeof(kg_bf16)) == 0;
+}
+
+static void attend_in_one_kernel(kg_case *c, const kg_attention_args *args) {
+    uint32_t stages =
+        c->device->info.shared_limit_bytes >= FLASH_FIXED_BYTES + 3 * FLASH_STAGE_BYTES ? 3 : 2;
+    kg_grid grid = {{(unsigned)divide_up(args->tokens, FLASH_QUERIES), (unsigned)args->batch, 1},
+                    {FLASH_THREADS, 1, 1},
+                    FLASH_FIXED_BYTES + stages * FLASH_STAGE_BYTES};
+    attention_flash(c, grid,
+                    (attention_flash_args){args->q, args->k, args->v, args->out,
+                                           (uint32_t)args->tokens, (uint32_t)args->width,
+                                           (uint32_t)args->row_stride, stages, score_scale(args)});
+}
+
 void kg_attention(kg_case *c, const kg_attention_args *args) {
     if (!case_proceeds(c)) {
         return;
@@ -130,13 +167,6 @@ void kg_attention(kg_case *c, const kg_attention_args *args) {
         return;
     }
     device_library_begin(c, "attention");
-    scratch room = borrow_scratch(c, &whole);
-    for (int64_t index = 0; index < whole.batch && kg_ok(c); index++) {
-        kg_attention_args image = one_image(&whole, index);
-        attend_image(c, &image, &room);
-    }
-    kg_free(c, room.results);
-    kg_free(c, room.values);
-    kg_free(c, room.scores);
+    (suits_flash(&whole) ? attend_in_one_kernel : attend_in_steps)(c, &whole);
     device_library_end(c);
 }

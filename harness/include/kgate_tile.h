@@ -99,6 +99,28 @@ KG_DEVICE void kg_tile_load_b(kg_tile_b *b, const kg_bf16 *address, unsigned str
     kg_tile_load(b->quarters, address, stride, true);
 }
 
+/* From shared memory laid out [k,n]. */
+KG_DEVICE void kg_tile_load_b_rows(kg_tile_b *b, const kg_bf16 *address, unsigned stride) {
+    unsigned lane = kg_tile_lane();
+    uint32_t row = (uint32_t)__cvta_generic_to_shared(address) +
+                   (lane % 16 * stride + lane / 16 * 8) * sizeof *address;
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(b->quarters[0]), "=r"(b->quarters[1]), "=r"(b->quarters[2]),
+                   "=r"(b->quarters[3])
+                 : "r"(row)
+                 : "memory");
+}
+
+/* Multiplies row m by factors[m]. */
+KG_DEVICE void kg_tile_scale_rows(kg_tile_sum *sum, const float *factors) {
+    KG_UNROLL
+    for (unsigned quarter = 0; quarter < 4; quarter++) {
+        float factor = factors[quarter % 2 * 8 + kg_tile_lane() / 4];
+        sum->quarters[quarter].x *= factor;
+        sum->quarters[quarter].y *= factor;
+    }
+}
+
 KG_DEVICE void kg_tile_multiply_add(kg_tile_sum *sum, const kg_tile_a *a, const kg_tile_b *b) {
     KG_UNROLL
     for (unsigned half = 0; half < 2; half++) {
@@ -140,6 +162,8 @@ void kg_tile_zero(kg_tile_sum *sum);
 void kg_tile_load_a(kg_tile_a *a, const kg_bf16 *address, unsigned stride);
 void kg_tile_round_a(kg_tile_a *a, const float *address, unsigned stride);
 void kg_tile_load_b(kg_tile_b *b, const kg_bf16 *address, unsigned stride);
+void kg_tile_load_b_rows(kg_tile_b *b, const kg_bf16 *address, unsigned stride);
+void kg_tile_scale_rows(kg_tile_sum *sum, const float *factors);
 void kg_tile_multiply_add(kg_tile_sum *sum, const kg_tile_a *a, const kg_tile_b *b);
 void kg_tile_store(float *address, unsigned stride, const kg_tile_sum *sum);
 
@@ -150,6 +174,8 @@ __attribute__((const)) bool kg_tile_concerns_lane(void);
 #define kg_tile_load_a(...) KG_TILE_CALL(kg_tile_load_a(__VA_ARGS__))
 #define kg_tile_round_a(...) KG_TILE_CALL(kg_tile_round_a(__VA_ARGS__))
 #define kg_tile_load_b(...) KG_TILE_CALL(kg_tile_load_b(__VA_ARGS__))
+#define kg_tile_load_b_rows(...) KG_TILE_CALL(kg_tile_load_b_rows(__VA_ARGS__))
+#define kg_tile_scale_rows(...) KG_TILE_CALL(kg_tile_scale_rows(__VA_ARGS__))
 #define kg_tile_multiply_add(...) KG_TILE_CALL(kg_tile_multiply_add(__VA_ARGS__))
 
 #endif

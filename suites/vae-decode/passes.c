@@ -14,11 +14,10 @@ vae_tensor decoder_upsample(kg_case *c, vae_tensor t) {
     return out;
 }
 
-void decoder_add_shortcut(kg_case *c, const vae_level *level, vae_tensor t, const void *bias,
-                          vae_tensor level_input) {
-    bool first = t.layout == KG_CHANNELS_FIRST;
-    vae_shortcut_args args = {
-        .extent = vae_extent_of(t, first ? t.width : t.channels),
+vae_shortcut_args decoder_shortcut_args(const vae_level *level, vae_tensor t, const void *bias,
+                                        vae_tensor level_input) {
+    return (vae_shortcut_args){
+        .extent = vae_extent_of(t, t.layout == KG_CHANNELS_FIRST ? t.width : t.channels),
         .out = t.data,
         .bias = bias,
         .x = level_input.data,
@@ -27,8 +26,14 @@ void decoder_add_shortcut(kg_case *c, const vae_level *level, vae_tensor t, cons
         .space_factor = 2,
         .group = divisor_of(level->group),
     };
-    (first ? vae_duplicate_add_channels_first
-           : vae_duplicate_add_channels_last)(c, vae_grid(args.extent), args);
+}
+
+void decoder_add_shortcut(kg_case *c, const vae_level *level, vae_tensor t, const void *bias,
+                          vae_tensor level_input) {
+    vae_shortcut_args args = decoder_shortcut_args(level, t, bias, level_input);
+    (t.layout == KG_CHANNELS_FIRST
+         ? vae_duplicate_add_channels_first
+         : vae_duplicate_add_channels_last)(c, vae_grid(args.extent), args);
 }
 
 void decoder_clamp(kg_case *c, vae_tensor t, const void *bias) {

@@ -44,6 +44,7 @@ static void describe(kg_case *c, vae_model *model) {
     /* Half the variance, so that the clamp hides few pixels. */
     model->conv_out.weight.fill.a *= sqrt(0.5);
     model->conv_out.weight.fill.b *= sqrt(0.5);
+    decoder_plan_fused(model);
 }
 
 static vae_tensor forward(const vae_pass *pass) {
@@ -94,8 +95,8 @@ static const kg_variant variants[] = {
      vae_run_baseline},
     {"optimized", "NHWC, with the library's padding and one kernel for norm and SiLU",
      run_optimized, vae_reorder_weights},
-    {"fused", "biases folded into the norm, residual, shortcut and clamp passes", run_fused,
-     vae_reorder_weights},
+    {"fused", "biases folded into the next pass, and each upsampling into its convolution",
+     run_fused, vae_reorder_weights},
     {0},
 };
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "hooks.h"
+#include "network.h"
 
 /* A run makes some tens of passes. What a skip proposes is well inside the limit. */
 #define LONGEST_PASS_SECONDS 5.0

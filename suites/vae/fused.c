@@ -28,12 +28,13 @@ static vae_tensor padded_sum(kg_case *c, vae_residual_args args, vae_tensor like
 
 static vae_tensor run_res(const vae_pass *pass, const vae_res *res, vae_tensor x, bool pads) {
     kg_case *c = pass->c;
-    vae_tensor shortcut = res->has_skip ? vae_convolve_same(pass, &res->skip, x) : x;
     vae_tensor t = vae_single_act(pass, &res->norm1, x);
     vae_replace(c, &t, vae_convolve_same(pass, &res->conv1, t));
     vae_replace(c, &t, vae_single_act_after(pass, &res->conv1, &res->norm2, t));
     vae_replace(c, &t, vae_convolve_same(pass, &res->conv2, t));
 
+    /* Last, so that it is not held while the wide tensors above are. */
+    vae_tensor shortcut = res->has_skip ? vae_convolve_same(pass, &res->skip, x) : x;
     vae_residual_args args = residual_args(pass, &res->conv2, t, shortcut);
     args.shortcut_bias = res->has_skip ? vae_values(pass, &res->skip.bias) : NULL;
     if (pads) {

@@ -60,9 +60,30 @@ void vae_run_gated(kg_case *c, vae_model *model, const vae_path *fast) {
     give_and_free(c, model, call(c, model, model->config.opens_gate ? fast : NULL, true));
 }
 
+/* A padded conv_out reads rows beyond its own filter, and its results for them are dropped. So the
+ * last res block's filter, whose rows are as long, lies right after it and costs no memory. */
+static void reorder_last_filters(kg_case *c, vae_model *model) {
+    const vae_config *config = &model->config;
+    vae_parameter *last = &model->conv_out.weight;
+    vae_parameter *filler =
+        &model->levels[config->levels - 1].res[config->res_blocks - 1].conv2.weight;
+    vae_tensor both = {
+        kg_alloc(c, last->host->count + filler->host->count, kg_dtype_bytes(config->dtype)),
+        config->dtype};
+    last->device[VAE_REORDERED] = both.data;
+    filler->device[VAE_REORDERED] = vae_element_address(both, last->host->count);
+    vae_move_to_layout(c, last->device[VAE_REORDERED], vae_parameter_tensor(last, VAE_AS_LOADED),
+                       KG_CHANNELS_LAST);
+    vae_move_to_layout(c, filler->device[VAE_REORDERED],
+                       vae_parameter_tensor(filler, VAE_AS_LOADED), KG_CHANNELS_LAST);
+}
+
 /* The loaded order stays too, since the lossless path must not change. */
 void vae_reorder_weights(kg_case *c, void *state) {
     vae_model *model = state;
+    if (model->padded_channels && !model->conv_out.weight.device[VAE_REORDERED]) {
+        reorder_last_filters(c, model);
+    }
     for (vae_parameter *each = model->parameters; each; each = each->next) {
         if (!each->is_spatial_filter) {
             each->device[VAE_REORDERED] = each->device[VAE_AS_LOADED];

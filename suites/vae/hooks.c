@@ -1,6 +1,7 @@
 #include "hooks.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "elementwise.h"
 #include "fit.h"
@@ -59,7 +60,8 @@ static void load_parameters(kg_case *c, vae_model *model) {
 static void declare_work(kg_case *c, const vae_model *model) {
     const vae_cost *cost = &model->cost;
     double elements = cost->parameter_elements + cost->conv_in_elements + cost->conv_out_elements;
-    kg_declare_work(c, elements * (double)kg_dtype_bytes(model->config.dtype), cost->flops);
+    kg_declare_work(c, elements * (double)kg_dtype_bytes(model->config.dtype),
+                    cost->flops - cost->foldable_flops);
 }
 
 void *vae_setup(kg_case *c, const vae_network *network) {
@@ -107,6 +109,15 @@ void vae_reference(kg_case *c, void *state) {
     }
 }
 
+static double fused_drift(const vae_model *model, const char *output) {
+    for (int number = 0; number < model->config.levels; number++) {
+        if (strcmp(output, model->levels[number].name) == 0) {
+            return model->levels[number].fused_drift;
+        }
+    }
+    return strcmp(output, model->network->output) == 0 ? model->fused_drift : 0;
+}
+
 kg_tolerance vae_tolerance(const void *state, const char *variant, const char *output) {
     const vae_model *model = state;
     kg_tolerance tolerance = model->network->bf16_tolerance;
@@ -121,7 +132,8 @@ kg_tolerance vae_tolerance(const void *state, const char *variant, const char *o
         tolerance.peer_rel_l2 = model->config.opens_gate ? tolerance.rel_l2 : 0;
     } else if (strcmp(variant, "fused") == 0) {
         tolerance.peer = "optimized";
-        tolerance.peer_rel_l2 = 0;
+        tolerance.peer_rel_l2 =
+            model->config.opens_gate ? fmin(fused_drift(model, output), tolerance.rel_l2) : 0;
     }
     return tolerance;
 }

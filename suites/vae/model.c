@@ -111,6 +111,9 @@ vae_level *vae_add_level(vae_builder *builder, const char *stem, int number, int
     const vae_config *config = &builder->model->config;
     vae_level *level = &builder->model->levels[number];
     snprintf(level->name, sizeof level->name, "%s%d", stem, number);
+    level->in_channels = builder->channels;
+    level->height = builder->height;
+    level->width = builder->width;
     level->resamples = number < config->levels - 1;
     level->time_factor = config->time_factors[number];
     for (int block = 0; block < config->res_blocks; block++) {

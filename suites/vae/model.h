@@ -60,11 +60,15 @@ typedef struct {
     vae_conv conv;
     int64_t time_factor;
     int64_t group; /* of the shortcut: how often a value is repeated, or how many are averaged */
+    int64_t in_channels, height, width; /* of the level's input */
+    bool folds;                         /* `fused` takes the upsampling into `conv` */
+    double fused_drift; /* how far it may lie from `optimized` after this level: a relative L2 */
 } vae_level;
 
 /* In doubles, since it is worked out before the sizes are known to be sane. */
 typedef struct {
     double flops;
+    double foldable_flops;     /* those of them that folding the upsamplings saves */
     double parameter_elements; /* the input's too */
     double conv_in_elements, conv_out_elements;
     double largest_image_elements; /* the largest activation of one image */
@@ -87,6 +91,8 @@ typedef struct {
     vae_level levels[VAE_MOST_LEVELS];
     vae_parameter norm_out;
     vae_parameter *parameters; /* all of the above, as a list */
+    int64_t padded_channels;   /* what `fused` widens conv_out's output to, or 0 */
+    double fused_drift;        /* as a level's, for the final output */
 
     const vae_path *open_path; /* the quality gate: NULL when it is shut */
 } vae_model;

@@ -112,11 +112,18 @@ static vae_strided_args whole_move(vae_tensor out, vae_tensor x) {
     return move;
 }
 
-vae_tensor vae_in_layout(kg_case *c, vae_tensor x, kg_layout layout) {
-    vae_tensor out = vae_new(c, x);
+void vae_move_to_layout(kg_case *c, void *to, vae_tensor x, kg_layout layout) {
+    vae_tensor out = x;
+    out.data = to;
     out.layout = layout;
     vae_strided_args move = whole_move(out, x);
     vae_permute(c, move_grid(&move, x.batch), move);
+}
+
+vae_tensor vae_in_layout(kg_case *c, vae_tensor x, kg_layout layout) {
+    vae_tensor out = vae_new(c, x);
+    out.layout = layout;
+    vae_move_to_layout(c, out.data, x, layout);
     return out;
 }
 

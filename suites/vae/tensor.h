@@ -32,6 +32,8 @@ vae_tensor vae_clone(kg_case *c, vae_tensor x);
 
 vae_tensor vae_cast(kg_case *c, vae_tensor x, kg_dtype dtype);
 vae_tensor vae_in_layout(kg_case *c, vae_tensor x, kg_layout layout);
+/* The same into memory that the caller has. */
+void vae_move_to_layout(kg_case *c, void *to, vae_tensor x, kg_layout layout);
 /* Channels-first, with each `side` by `side` block of pixels spread over neighbouring channels. */
 vae_tensor vae_blocks_to_channels(kg_case *c, vae_tensor x, int64_t side);
 vae_tensor vae_sum(kg_case *c, vae_tensor a, vae_tensor b);

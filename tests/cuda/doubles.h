@@ -34,6 +34,7 @@ static inline open_device open_doubled_gpu(const char *switches) {
         setenv(files[i][0], double_path(files[i][1]).string, 1);
     }
     setenv("CUDA_DOUBLE", switches, 1);
+    setenv("XDG_CACHE_HOME", "/dev/null", 1); /* so that no engines race */
     unsetenv("CUDA_VISIBLE_DEVICES");
     open_device device;
     failure why;

@@ -120,3 +120,16 @@ def test_the_real_plugin_needs_only_libc():
         "librt",
         "libpthread",
     }
+
+
+@needs_doubles
+def test_racing_engines_changes_no_count(tmp_path):
+    shape = ("dim_mult=1,1", "time_factors=1", "res_blocks=1", "base_dim=64", "latent_h=8")
+    words = ["run", "vae-decode", "--device", "cuda", "--size", "smoke", "--rounds", "0"]
+    words += [word for setting in shape for word in ("--set", setting)]
+    kgate = doubled(tmp_path, switches="fast-plan=2")
+    runs = [kgate.json(*words), kgate.json(*words, env={"XDG_CACHE_HOME": str(tmp_path)})]
+    assert list(tmp_path.glob("kgate/engines/*/bf16 nhwc*"))
+    assert counts(runs[0]) == counts(runs[1])
+    peaks = [[entry["metrics"]["peak_memory_bytes"] for entry in run["results"]] for run in runs]
+    assert peaks[0] == peaks[1]

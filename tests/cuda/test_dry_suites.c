@@ -22,8 +22,9 @@ static void check_engine(void *receiver, const char *key, const char *value) {
     long out_channels = strtol(strstr(key, " w=") + strlen(" w="), &after, 10);
     long in_channels = strtol(after + 1, NULL, 10);
     bool fp32 = strstr(key, " fp32 ") != NULL;
-    /* A wide layer without tensor cores would be the very fault that kgate looks for. */
-    bool wide_half = !fp32 && in_channels >= 128 && out_channels >= 128;
+    /* A wide layer without tensor cores would be the very fault that kgate looks for. The
+     * decoder's last is padded to 8 channels to get them. */
+    bool wide_half = !fp32 && in_channels >= 128 && (out_channels >= 128 || out_channels == 8);
     bool tensor_cores = strstr(value, "no tensor cores") == NULL;
     if ((fp32 && tensor_cores) || (wide_half && !tensor_cores)) {
         fail_msg("%s: %s", key, value);

@@ -184,6 +184,61 @@ TEST(an_engine_whose_workspace_does_not_fit_gives_way) {
     device_close(&device);
 }
 
+static void keep_engine(void *kept, const char *key, const char *value) {
+    if (string_starts_with(key, "cudnn_engine ")) {
+        failure_set(kept, "%s", value);
+    }
+}
+
+static void *lend_and_note(void *lender, size_t bytes) {
+    kg_case *c = lender;
+    failure_set(&c->why, "%zu bytes", bytes);
+    return kg_alloc(c, (int64_t)bytes, 1);
+}
+
+/* What a new process would say of its engine, and what workspace it would borrow. */
+static failure engine_with(const char *switches, const char *cache, failure *borrowed) {
+    open_device device = open_doubled_gpu(switches);
+    setenv("XDG_CACHE_HOME", cache, 1);
+    kg_case c = {.device = &device};
+    void *data = kg_alloc(&c, 1 << 24, sizeof(kg_bf16));
+    kg_conv_args args = {KG_BF16, KG_CHANNELS_LAST, 2,      1,    576,  576, {128, 128},
+                         {3, 3},  {1, 1},           {1, 1}, data, data, data};
+    failure engine = {0}, why;
+    assert_int_equal(
+        device.backend->conv(device.context, &args, &(workspace_source){lend_and_note, &c}, &why),
+        STATUS_OK);
+    device.backend->describe(device.context, keep_engine, &engine);
+    *borrowed = c.why;
+    kg_wait(&c);
+    device_close(&device);
+    return engine;
+}
+
+TEST(the_fastest_engine_with_the_same_counts_is_kept_for_later_processes) {
+    if (!has_cudnn_double()) {
+        skip();
+    }
+    file_path cache;
+    failure why, unraced, borrowed;
+    assert_says(engine_with("dry,fast-plan=2", "/dev/null", &unraced).message, "(proposal 1)");
+
+    assert_int_equal(folder_create_temporary(&cache, &why), STATUS_OK);
+    failure winner = engine_with("dry,fast-plan=2", cache.string, &borrowed);
+    assert_null(strstr(winner.message, "(proposal 1)"));
+    assert_string_equal(borrowed.message, unraced.message);
+    assert_string_equal(engine_with("dry,fast-plan=1", cache.string, &borrowed).message,
+                        winner.message);
+    assert_string_equal(borrowed.message, unraced.message);
+    folder_discard(cache.string);
+
+    assert_int_equal(folder_create_temporary(&cache, &why), STATUS_OK);
+    failure with_more_kernels =
+        engine_with("dry,fast-plan=2,split-plan=2", cache.string, &borrowed);
+    assert_string_not_equal(with_more_kernels.message, winner.message);
+    folder_discard(cache.string);
+}
+
 #define FIND(library, function) FIND_AS(library, function)
 #define FIND_AS(library, function)                                                                 \
     (__extension__(__typeof__(function) *)                                                         \
@@ -286,6 +341,7 @@ int main(void) {
         cmocka_unit_test(only_real_throttling_is_reported),
         cmocka_unit_test(an_engine_that_fails_gives_way_to_the_next),
         cmocka_unit_test(an_engine_whose_workspace_does_not_fit_gives_way),
+        cmocka_unit_test(the_fastest_engine_with_the_same_counts_is_kept_for_later_processes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,17 +2,19 @@
 
 #include <stdlib.h>
 
+#include "kernels/attention_flash.h"
 #include "tests/support/cpu_case.h"
 
 typedef struct {
     kg_dtype dtype;
     int64_t batch, tokens, width;
     float spread; /* of the inputs */
+    bool aligned; /* so that BF16 takes the flash kernel */
 } problem;
 
-/* Each token's q, k and v lie side by side, with one unused value after them. */
+/* Each token's q, k and v lie side by side, with unused values after them. */
 static int64_t row_stride(problem p) {
-    return 3 * p.width + 1;
+    return 3 * p.width + (p.aligned ? 8 : 1);
 }
 
 static double input(problem p, const void *qkv, int64_t token, int part, int64_t i) {
@@ -27,15 +29,20 @@ static double score(problem p, const void *qkv, int64_t query, int64_t key) {
     return sum / sqrt((double)p.width);
 }
 
-static double expected(problem p, const void *qkv, int64_t query, int64_t i) {
+enum { MOST_WIDTH = 1160 };
+
+/* Gives the sum of the weights, by which `sums` are still to be divided. */
+static double expected(problem p, const void *qkv, int64_t query, double *sums) {
     int64_t first = query / p.tokens * p.tokens;
-    double sum = 0, total = 0;
+    double total = 0;
     for (int64_t key = first; key < first + p.tokens; key++) {
         double weight = exp(score(p, qkv, query, key));
-        sum += weight * input(p, qkv, key, 2, i);
+        for (int64_t i = 0; i < p.width; i++) {
+            sums[i] += weight * input(p, qkv, key, 2, i);
+        }
         total += weight;
     }
-    return sum / total;
+    return total;
 }
 
 static void attend(kg_case *c, problem p, const void *host_qkv, void *host_out) {
@@ -65,8 +72,9 @@ static void check(kg_case *c, problem p, int64_t step, double relative, double a
     }
     attend(c, p, qkv, out);
     for (int64_t query = rows - 1; qkv && out && query >= 0; query -= step) {
+        double sums[MOST_WIDTH] = {0}, total = expected(p, qkv, query, sums);
         for (int64_t i = 0; i < p.width; i++) {
-            double exact = expected(p, qkv, query, i);
+            double exact = sums[i] / total;
             assert_near(kg_load_float(out, p.dtype, query * p.width + i), exact,
                         relative * fabs(exact) + absolute);
         }
@@ -99,6 +107,32 @@ TEST(many_tokens_go_in_tiles_of_bounded_size) {
     }
 }
 
+/* A weight keeps 16 bits, so beyond the one rounding a result is off by 2^-17 of the largest value.
+ */
+static void check_flash(kg_case *c, int64_t batch, int64_t tokens, int64_t width, float spread) {
+    uint64_t loans = c->device->arena.loans;
+    check(c, (problem){KG_BF16, batch, tokens, width, spread, true}, 1, 0x1p-8, spread * 0x1p-17);
+    assert_int_equal(c->device->arena.loans - loans, width <= FLASH_MOST_WIDTH ? 2 : 5);
+}
+
+TEST(flash_needs_no_scratch_at_any_edge) {
+    check_flash(*state, 2, 1, 8, 1);
+    check_flash(*state, 2, 33, 104, 2);
+    check_flash(*state, 1, 128, 24, 2);
+    check_flash(*state, 1, 17, FLASH_MOST_WIDTH, 0.5F);
+    check_flash(*state, 1, 5, FLASH_MOST_WIDTH + 8, 0.5F);
+}
+
+TEST(flash_rescales_as_later_keys_raise_the_maximum) {
+    check_flash(*state, 1, 2 * FLASH_KEYS + 19, 16, 3);
+    check_flash(*state, 1, FLASH_KEYS + 1, 8, 12);
+}
+
+TEST(flash_takes_a_third_stage_where_shared_memory_allows) {
+    ((kg_case *)*state)->device->info.shared_limit_bytes = 163 * 1024;
+    check_flash(*state, 1, FLASH_KEYS + 19, 200, 1);
+}
+
 TEST(bad_arguments_are_named) {
     kg_case *c = *state;
     void *data = kg_alloc(c, 64, sizeof(float));
@@ -128,6 +162,9 @@ int main(void) {
         ON_CPU(one_token_gives_its_value),
         ON_CPU(scores_too_large_for_exp_in_fp32_are_fine),
         ON_CPU(many_tokens_go_in_tiles_of_bounded_size),
+        ON_CPU(flash_needs_no_scratch_at_any_edge),
+        ON_CPU(flash_rescales_as_later_keys_raise_the_maximum),
+        ON_CPU(flash_takes_a_third_stage_where_shared_memory_allows),
         ON_CPU(bad_arguments_are_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 """The bundle, moved to another folder as it would be to another host."""
 
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -41,6 +42,7 @@ def test_it_runs_on_the_cpu_and_leaves_one_archive(check, tmp_path):
     files = unpack(tmp_path / "results")
     assert b"==== run pos-embed" in files["log.txt"]
     assert b"pos-embed/fused" in files["accepted.yml"]
+    assert re.search(r"pos-embed .* 80% +\d+\.\d% +not judged", files["targets.txt"].decode())
     with sqlite3.connect(check.write("stored.db", files["kgate.db"])) as store:
         assert store.execute("SELECT count(*) FROM runs").fetchone() == (1,)
     assert list((tmp_path / "tmp").iterdir()) == []
@@ -52,6 +54,44 @@ def test_by_default_it_passes_every_suite_and_no_other_folder(check, kgate):
     ran = {line.split()[-1] for line in said if line.split()[:2] == ["passed", "run"]}
     assert ran == {suite["name"] for suite in kgate.json("list")["suites"]}
     assert "there is no suite vae" in check("--suite", "vae", status=2).stderr
+
+
+FIGURES = [
+    ("pos-embed/fused", "images=5", "ok", "roofline_share", 0.8),
+    ("mask-index/fused", '"a=1,2 b=3"', "ok", "roofline_share", 0.849),
+    ("position-ids/fused", '"sections=1,2 seq=1024 theta=1"', "ok", "roofline_share", 0.9),
+    ("position-ids/fused", '"sections=1,2 seq=1 theta=1"', "ok", "roofline_share", 0.01),
+    ("patch-embed/optimized", "patches=256", "ok", "kernel_time_ns", 30),
+    ("patch-embed/fused", "patches=256", "ok", "kernel_time_ns", 20),
+    ("patch-embed/optimized", "patches=8160", "ok", "kernel_time_ns", 300),
+    ("patch-embed/fused", "patches=8160", "ok", "kernel_time_ns", 400),
+    ("vae-decode/optimized", "batch=1", "ok", "latency_ns", 130),
+    ("vae-decode/fused", "batch=1", "ok", "latency_ns", 100),
+    ("vae-encode/optimized", "batch=1", "ok", "latency_ns", 130),
+    ("vae-encode/fused", "batch=1", "wrong", "latency_ns", 1),
+]
+
+
+@pytest.mark.parametrize("gpu", ["NVIDIA H100 PCIe", "NVIDIA L4"])
+def test_each_target_is_judged_on_an_h100_alone(bundle, gpu):
+    """The figures are made up."""
+    rows = ["device_name,size,name,params,state,metric,value"]
+    rows += [",".join(map(str, (gpu, "full", *figure))) for figure in FIGURES]
+    suites = "suites=" + " ".join((bundle / "suite-names").read_text().split())
+    command = ["awk", "-v", suites, "-f", bundle / "gpu-targets.awk"]
+    said = subprocess.check_output(command, input="\r\n".join(rows), text=True)
+    found = [re.split(r"  +", line)[-3:] for line in said.splitlines()[2:]]
+    expected = [
+        ["80%", "80.0%", "met"],
+        ["85%", "84.9%", "MISSED"],
+        ["80%", "90.0%", "met"],
+        ["1.00x", "1.500x", "met"],
+        ["1.00x", "0.750x", "MISSED"],
+        ["1.25x", "1.300x", "met"],
+    ]
+    if "H100" not in gpu:
+        expected = [[*row[:2], "not judged"] for row in expected]
+    assert found == [*expected, ["1.25x", "-", "not measured"]]
 
 
 def test_it_needs_no_libraries_but_glibc(bundle):

@@ -32,7 +32,10 @@ def verified(kgate, *words):
     assert report["verdict"] == "pass"
     assert {check["name"].split("/")[1] for check in report["checks"]} == set(VARIANTS)
     fused = [check for check in report["checks"] if check["against"] == "optimized"]
-    assert fused and all(check["rel_l2"] == 0 for check in fused)
+    assert fused
+    for check in fused:
+        if check["name"].startswith("vae-encode") or check["output"] == "mid":
+            assert check["rel_l2"] == check["limit"] == 0
     return report["checks"]
 
 
@@ -91,6 +94,44 @@ def test_counts(kgate, suite, device_ops, copies):
     assert optimized["layout_transposes"] == fused["layout_transposes"] == 0
     peaks = [metrics["peak_memory_bytes"] for metrics in variants]
     assert peaks[0] > max(peaks[1:])
+
+
+def limits_against(checks, peer):
+    return {check["output"]: check["limit"] for check in checks if check["against"] == peer}
+
+
+def test_fused_keeps_its_bits_up_to_the_first_fold(kgate):
+    """A latent of 1x2 is too small to fold. The next level, of 2x4, is not."""
+    shape = {"dim_mult": "1,1,1,1", "time_factors": "1,1,1", "latent_h": 1, "latent_w": 2}
+    checks = verified(kgate, "vae-decode", *settings(dtype="bf16", **shape))
+    limits = limits_against(checks, "optimized")
+    assert limits["mid"] == limits["up0"] == 0
+    # Three roundings in each variant, and the folded filter's.
+    assert limits["up1"] == pytest.approx((7 / 3) ** 0.5 / 256, rel=1e-3)
+    assert limits["up1"] < limits["up2"] < limits["image"]
+    assert limits["image"] < limits_against(checks, "baseline")["image"]
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {},
+        {"latent_h": 1, "latent_w": 1},
+        {"dim_mult": "1,1", "time_factors": 1, "base_dim": 64, "latent_h": 3, "res_blocks": 1},
+        {"dim_mult": "1,1", "time_factors": 1, "latent_h": 9, "latent_w": 9, "res_blocks": 1},
+        {"dim_mult": 1, "out_channels": 9, "latent_h": 9, "res_blocks": 1},
+    ],
+)
+def test_folding_and_padding_take_no_more_memory_than_optimized(kgate, params):
+    _, optimized, fused = counted(kgate, "vae-decode", **params)
+    assert fused["peak_memory_bytes"] <= optimized["peak_memory_bytes"]
+
+
+@pytest.mark.parametrize("channels", [1, 3, 4, 8, 11])
+def test_the_padded_last_convolution_gives_any_number_of_channels(kgate, channels):
+    shape = {"dim_mult": "1,1", "time_factors": 1, "base_dim": 16, "res_blocks": 1, "batch": 2}
+    words = settings(dtype="bf16", out_channels=channels, latent_h=5, latent_w=7, **shape)
+    verified(kgate, "vae-decode", "--strict", *words)
 
 
 def test_activations_are_freed_as_the_decoder_goes(kgate):

@@ -51,7 +51,8 @@ TEST(the_declared_work_is_the_real_models) {
     kg_case *c = *state;
     pretend(c, 1, 1e12);
     set_up(c, &vae_decode_suite, true, "");
-    assert_near(c->data->flops, 1.703e13, 0.0005e13);
+    /* Folding saves 5/9 of the four upsampling convolutions, less the phases' borders. */
+    assert_near(c->data->flops, 1.703e13 - 5.087e12 * 5 / 9 + 0.024e12, 0.0005e13);
     assert_near(c->data->min_bytes, 12.2e9, 0.05e9);
     set_up(c, &vae_encode_suite, true, "");
     assert_near(c->data->flops, 3.159e12, 0.0005e12);

@@ -24,4 +24,5 @@ def doubled(folder, program="kgate", switches=""):
     del kgate.env["CUDA_VISIBLE_DEVICES"]
     kgate.env.update({name: str(DOUBLES / file) for name, file in LIBRARIES.items()})
     kgate.env["CUDA_DOUBLE"] = switches
+    kgate.env["XDG_CACHE_HOME"] = "/dev/null"  # so that no engines race
     return kgate

@@ -34,7 +34,7 @@ typedef struct {
 } fiber;
 
 struct block_runner {
-    _Alignas(128) unsigned char shared[CPU_SHARED_LIMIT_BYTES];
+    _Alignas(128) unsigned char shared[MOST_SHARED_BYTES];
     fiber fibers[MOST_THREADS];
     unsigned char *stacks;
     const block_job *job;

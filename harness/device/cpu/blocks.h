@@ -7,8 +7,8 @@
 
 #include "kgate_types.h"
 
-/* What the smallest GPU that kgate builds for allows. */
-enum { CPU_SHARED_LIMIT_BYTES = 99 * 1024 };
+/* What the smallest GPU that kgate builds for allows, and what the largest does. */
+enum { CPU_SHARED_LIMIT_BYTES = 99 * 1024, MOST_SHARED_BYTES = 227 * 1024 };
 
 /* One host thread's fibers and shared memory. Only that thread may run blocks on it. */
 typedef struct block_runner block_runner;

@@ -7,6 +7,8 @@
 #undef kg_tile_load_a
 #undef kg_tile_round_a
 #undef kg_tile_load_b
+#undef kg_tile_load_b_rows
+#undef kg_tile_scale_rows
 #undef kg_tile_multiply_add
 
 enum { ADDRESS_ALIGNMENT = 32, STRIDE_ALIGNMENT = 16 };
@@ -49,7 +51,7 @@ void kg_tile_zero(kg_tile_sum *sum) {
     }
 }
 
-KG_CPU_TUNED static void load_rows(kg_tile_a *a, const void *address, kg_dtype dtype,
+KG_CPU_TUNED static void load_rows(float tile[][KG_TILE_SIZE], const void *address, kg_dtype dtype,
                                    size_t stride) {
     for (size_t m = 0; m < KG_TILE_SIZE; m++) {
         for (size_t k = 0; k < KG_TILE_SIZE; k += PACK_SIZE) {
@@ -57,20 +59,20 @@ KG_CPU_TUNED static void load_rows(kg_tile_a *a, const void *address, kg_dtype d
                 dtype == KG_F32
                     ? pack_round_bf16(pack_load_f32((const float *)address + m * stride + k))
                     : pack_load_bf16((const kg_bf16 *)address + m * stride + k, PACK_SIZE);
-            *(half_row *)&a->opaque[m][k] = (half_row)pack.at;
+            *(half_row *)&tile[m][k] = (half_row)pack.at;
         }
     }
 }
 
 void kg_tile_load_a(kg_tile_a *a, const kg_bf16 *address, unsigned stride) {
     if (may_access(address, stride * sizeof *address)) {
-        load_rows(a, address, KG_BF16, stride);
+        load_rows(a->opaque, address, KG_BF16, stride);
     }
 }
 
 void kg_tile_round_a(kg_tile_a *a, const float *address, unsigned stride) {
     if (may_access(address, stride * sizeof *address)) {
-        load_rows(a, address, KG_F32, stride);
+        load_rows(a->opaque, address, KG_F32, stride);
     }
 }
 
@@ -114,6 +116,24 @@ KG_CPU_TUNED static void load_columns(kg_tile_b *b, const kg_bf16 *address, size
 void kg_tile_load_b(kg_tile_b *b, const kg_bf16 *address, unsigned stride) {
     if (may_access(address, stride * sizeof *address)) {
         load_columns(b, address, stride);
+    }
+}
+
+void kg_tile_load_b_rows(kg_tile_b *b, const kg_bf16 *address, unsigned stride) {
+    if (may_access(address, stride * sizeof *address)) {
+        load_rows(b->opaque, address, KG_BF16, stride);
+    }
+}
+
+void kg_tile_scale_rows(kg_tile_sum *sum, const float *factors) {
+    if (!may_access(factors, 0)) {
+        return;
+    }
+    for (size_t m = 0; m < KG_TILE_SIZE; m++) {
+        float factor = factors[m];
+        for (size_t n = 0; n < KG_TILE_SIZE; n++) {
+            sum->opaque[m][n] *= factor;
+        }
     }
 }
 

@@ -1,16 +1,17 @@
-/* Convolutions on cuDNN. Each shape keeps the first engine that could be set up, fitted and ran. */
+/* Convolutions on cuDNN. Each shape keeps the first engine that could be set up, fitted and ran,
+ * unless another wins a race against it at the first call. */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "device/cuda/context.h"
-#include "device/cuda/conv_plan.h"
-
-enum { KEY_TEXT_BYTES = 256 };
+#include "device/cuda/conv_choices.h"
+#include "device/cuda/conv_race.h"
 
 struct conv_state {
     cudnn_calls calls;
     cudnnHandle_t handle;
     ARRAY(conv_plan) plans;
+    file_path choices;
 };
 
 void cuda_conv_close(backend_context *context) {
@@ -46,8 +47,10 @@ static status start(backend_context *context, failure *why) {
     status outcome = create_handle(context->conv, context->stream, why);
     if (outcome != STATUS_OK) {
         cuda_conv_close(context);
+        return outcome;
     }
-    return outcome;
+    conv_choices_open(context->index, context->conv->calls.version(), &context->conv->choices);
+    return STATUS_OK;
 }
 
 static status find_plan(struct conv_state *state, const conv_key *key, conv_plan **found,
@@ -71,8 +74,40 @@ static status find_plan(struct conv_state *state, const conv_key *key, conv_plan
     return STATUS_OK;
 }
 
-static status execute(const struct conv_state *state, const conv_plan *plan,
-                      const kg_conv_args *args, const workspace_source *source, failure *why) {
+/* False if there is no choice. One that no longer fits is ignored, by every process alike. */
+static bool adopt_choice(const struct conv_state *state, conv_plan *plan) {
+    size_t position = 0;
+    int64_t index = 0;
+    if (!conv_choice_read(&state->choices, &plan->key, &position, &index)) {
+        return false;
+    }
+    conv_engine chosen;
+    if (position > plan->engine.position &&
+        conv_plan_rival(&state->calls, state->handle, plan, position, &chosen)) {
+        conv_engine *dropped = chosen.index == index ? &plan->engine : &chosen;
+        cudnn_discard(&state->calls, &dropped->execution);
+        plan->engine = chosen.index == index ? chosen : plan->engine;
+    }
+    return true;
+}
+
+/* A traced process never races, since that would be counted. Nor does one that could not tell the
+ * others who won. FP32, which has no tensor cores, serves only to check results. */
+static void settle(const backend_context *context, conv_plan *plan, cudnnBackendDescriptor_t pack) {
+    const struct conv_state *state = context->conv;
+    plan->settled = true;
+    if (!plan->engine.tensor_cores || adopt_choice(state, plan) || context->collector ||
+        !conv_choices_writable(&state->choices)) {
+        return;
+    }
+    conv_engine winner =
+        conv_race(&(conv_track){&state->calls, state->handle, context->stream, pack}, plan);
+    conv_choice_write(&state->choices, &plan->key, &winner);
+    (void)adopt_choice(state, plan);
+}
+
+static status execute(const backend_context *context, conv_plan *plan, const kg_conv_args *args,
+                      const workspace_source *source, failure *why) {
     static const int64_t ids[] = {CONV_X + 1, CONV_WEIGHT + 1, CONV_OUT + 1};
     const void *addresses[] = {args->x, args->weight, args->out};
     void *workspace = NULL;
@@ -82,7 +117,7 @@ static status execute(const struct conv_state *state, const conv_plan *plan,
             return FAIL(why, STATUS_UNAVAILABLE,
                         "engine %" PRId64 " needs %" PRId64
                         " bytes of workspace, which are not free",
-                        plan->engine_index, plan->workspace_bytes);
+                        plan->engine.index, plan->workspace_bytes);
         }
     }
     const cudnn_attribute attributes[] = {
@@ -91,12 +126,15 @@ static status execute(const struct conv_state *state, const conv_plan *plan,
         {CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, 1, &workspace},
         {0},
     };
-    const cudnn_calls *calls = &state->calls;
+    const cudnn_calls *calls = &context->conv->calls;
     cudnnBackendDescriptor_t pack = NULL;
     TRY(cudnn_build(calls, CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR, "variant pack", attributes, &pack,
                     why));
-    status outcome =
-        cudnn_check(calls, calls->execute(state->handle, plan->execution, pack), "execute", why);
+    if (!plan->settled) {
+        settle(context, plan, pack);
+    }
+    status outcome = cudnn_check(
+        calls, calls->execute(context->conv->handle, plan->engine.execution, pack), "execute", why);
     cudnn_discard(calls, &pack);
     return outcome;
 }
@@ -110,11 +148,11 @@ static status run(backend_context *context, const conv_key *key, const kg_conv_a
     conv_plan *plan = NULL;
     TRY(find_plan(state, key, &plan, why));
     failure refusal;
-    if (!plan->execution) {
+    if (!plan->engine.execution) {
         failure_set(&refusal, "its heuristics offer none");
     }
-    while (!plan->execution || execute(state, plan, args, source, &refusal) != STATUS_OK) {
-        if (plan->execution) {
+    while (!plan->engine.execution || execute(context, plan, args, source, &refusal) != STATUS_OK) {
+        if (plan->engine.execution) {
             /* An earlier call may still be running on the plan that is about to go. This also
              * ends the search when the fault lies with earlier work, not with the engine. */
             TRY(cuda_check(cudaStreamSynchronize(context->stream), "queued GPU work failed", why));
@@ -132,7 +170,7 @@ status cuda_conv(backend_context *context, const kg_conv_args *args,
     conv_key key = conv_key_of(args);
     status outcome = run(context, &key, args, workspace, why);
     if (outcome != STATUS_OK) {
-        char shape[KEY_TEXT_BYTES];
+        char shape[CONV_KEY_TEXT_BYTES];
         conv_key_format(&key, shape, sizeof shape);
         failure_prefix(why, "convolution %s", shape);
     }
@@ -151,11 +189,12 @@ void cuda_conv_describe(const backend_context *context, fact_receiver *receive, 
     receive(receiver, "cudnn_version", value);
     for (size_t i = 0; i < state->plans.count; i++) {
         const conv_plan *plan = &state->plans.items[i];
-        if (plan->execution) {
-            char key[KEY_TEXT_BYTES] = "cudnn_engine ";
+        if (plan->engine.execution) {
+            char key[CONV_KEY_TEXT_BYTES] = "cudnn_engine ";
             conv_key_format(&plan->key, key + strlen(key), sizeof key - strlen(key));
-            snprintf(value, sizeof value, "%" PRId64 ", %s, workspace %" PRId64, plan->engine_index,
-                     plan->tensor_cores ? "tensor cores" : "no tensor cores",
+            snprintf(value, sizeof value, "%" PRId64 " (proposal %zu), %s, workspace %" PRId64,
+                     plan->engine.index, plan->engine.position + 1,
+                     plan->engine.tensor_cores ? "tensor cores" : "no tensor cores",
                      plan->workspace_bytes);
             receive(receiver, key, value);
         }

@@ -198,7 +198,8 @@ static bool is_inexact(cudnnBackendNumericalNote_t note, int64_t dtype) {
 }
 
 static status judge_engine(const cudnn_calls *calls, cudnnBackendDescriptor_t config,
-                           cudnnBackendDescriptor_t engine, conv_plan *plan, failure *why) {
+                           cudnnBackendDescriptor_t engine, int64_t dtype, conv_engine *made,
+                           failure *why) {
     cudnnBackendNumericalNote_t notes[MOST_NOTES];
     int64_t count = 0;
     TRY(cudnn_check(calls,
@@ -207,28 +208,30 @@ static status judge_engine(const cudnn_calls *calls, cudnnBackendDescriptor_t co
                     "engine", why));
     TRY(cudnn_check(calls,
                     calls->get(engine, CUDNN_ATTR_ENGINE_GLOBAL_INDEX, CUDNN_TYPE_INT64, 1, &count,
-                               &plan->engine_index),
+                               &made->index),
                     "engine index", why));
     TRY(cudnn_check(calls,
                     calls->get(engine, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, CUDNN_TYPE_NUMERICAL_NOTE,
                                MOST_NOTES, &count, notes),
                     "numerical notes", why));
-    plan->tensor_cores = false;
+    made->tensor_cores = false;
     for (int64_t i = 0; i < count && i < MOST_NOTES; i++) {
-        if (is_inexact(notes[i], plan->key.dtype)) {
+        if (is_inexact(notes[i], dtype)) {
             return FAIL(why, STATUS_UNAVAILABLE, "engine %" PRId64 " gives no repeatable FP32 sums",
-                        plan->engine_index);
+                        made->index);
         }
-        plan->tensor_cores |= notes[i] == CUDNN_NUMERICAL_NOTE_TENSOR_CORE;
+        made->tensor_cores |= notes[i] == CUDNN_NUMERICAL_NOTE_TENSOR_CORE;
     }
     return STATUS_OK;
 }
 
-static status try_config(const cudnn_calls *calls, cudnnHandle_t handle,
-                         cudnnBackendDescriptor_t config, conv_plan *plan, failure *why) {
+static status try_config(const cudnn_calls *calls, cudnnHandle_t handle, const conv_plan *plan,
+                         size_t position, conv_engine *made, failure *why) {
+    cudnnBackendDescriptor_t config = plan->configs.items[position];
+    made->position = position;
     cudnnBackendDescriptor_t engine = NULL;
     TRY(cudnn_check(calls, calls->create(CUDNN_BACKEND_ENGINE_DESCRIPTOR, &engine), "engine", why));
-    status judged = judge_engine(calls, config, engine, plan, why);
+    status judged = judge_engine(calls, config, engine, plan->key.dtype, made, why);
     cudnn_discard(calls, &engine);
     TRY(judged);
     const cudnn_attribute attributes[] = {
@@ -237,21 +240,55 @@ static status try_config(const cudnn_calls *calls, cudnnHandle_t handle,
         {0},
     };
     TRY(cudnn_build(calls, CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR, "plan", attributes,
-                    &plan->execution, why));
+                    &made->execution, why));
     int64_t count = 0;
     return cudnn_check(calls,
-                       calls->get(plan->execution, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE,
-                                  CUDNN_TYPE_INT64, 1, &count, &plan->workspace_bytes),
+                       calls->get(made->execution, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE,
+                                  CUDNN_TYPE_INT64, 1, &count, &made->workspace_bytes),
                        "workspace size", why);
+}
+
+/* For channels-first operands, another engine might transpose more or fewer of them. The same
+ * engine with other tile sizes does not. */
+bool conv_plan_rival(const cudnn_calls *calls, cudnnHandle_t handle, const conv_plan *plan,
+                     size_t position, conv_engine *rival) {
+    failure refusal;
+    *rival = (conv_engine){0};
+    bool suits = position < plan->configs_valid &&
+                 try_config(calls, handle, plan, position, rival, &refusal) == STATUS_OK &&
+                 rival->tensor_cores && rival->workspace_bytes <= plan->workspace_bytes &&
+                 (plan->key.layout == KG_CHANNELS_LAST || rival->index == plan->engine.index);
+    if (!suits) {
+        cudnn_discard(calls, &rival->execution);
+    }
+    return suits;
+}
+
+/* With few output channels, the heuristic puts a plain engine ahead of those on tensor cores. */
+static void prefer_tensor_cores(const cudnn_calls *calls, cudnnHandle_t handle, conv_plan *plan) {
+    enum { NEAR_PROPOSALS = 3, CHANNEL_MULTIPLE = 8 };
+    const conv_key *key = &plan->key;
+    bool suits = key->dtype != KG_F32 && key->layout == KG_CHANNELS_LAST &&
+                 key->dims[CONV_X][1] % CHANNEL_MULTIPLE == 0 &&
+                 key->dims[CONV_OUT][1] % CHANNEL_MULTIPLE == 0;
+    for (size_t step = 1; suits && !plan->engine.tensor_cores && step <= NEAR_PROPOSALS; step++) {
+        conv_engine rival;
+        if (conv_plan_rival(calls, handle, plan, plan->engine.position + step, &rival)) {
+            cudnn_discard(calls, &plan->engine.execution);
+            plan->engine = rival;
+        }
+    }
 }
 
 status conv_plan_advance(const cudnn_calls *calls, cudnnHandle_t handle, conv_plan *plan,
                          failure *why) {
     for (;;) {
-        cudnn_discard(calls, &plan->execution);
+        cudnn_discard(calls, &plan->engine.execution);
         if (plan->configs_tried < plan->configs_valid) {
-            cudnnBackendDescriptor_t config = plan->configs.items[plan->configs_tried++];
-            if (try_config(calls, handle, config, plan, why) == STATUS_OK) {
+            if (try_config(calls, handle, plan, plan->configs_tried++, &plan->engine, why) ==
+                STATUS_OK) {
+                plan->workspace_bytes = plan->engine.workspace_bytes;
+                prefer_tensor_cores(calls, handle, plan);
                 return STATUS_OK;
             }
         } else if (plan->modes_asked < COUNT_OF(modes)) {
@@ -266,7 +303,7 @@ status conv_plan_advance(const cudnn_calls *calls, cudnnHandle_t handle, conv_pl
 }
 
 void conv_plan_free(const cudnn_calls *calls, conv_plan *plan) {
-    cudnn_discard(calls, &plan->execution);
+    cudnn_discard(calls, &plan->engine.execution);
     drop_configs(calls, plan);
     ARRAY_FREE(&plan->configs);
     cudnn_discard(calls, &plan->graph);

@@ -1,12 +1,18 @@
 /* cuDNN without a GPU. Descriptors, heuristics and plans are the real library's, made for a
- * described H100 in place of a handle. Only the handle and cudnnBackendExecute are pretended. */
+ * described H100 in place of a handle. Only the handle and cudnnBackendExecute are pretended.
+ *
+ * Two more switches pick a plan by its number since the handle was made, from 1:
+ *     fast-plan=N    every other plan takes 5 ms longer
+ *     split-plan=N   it queues two kernels under capture, where the others queue one
+ */
 #include <cudnn.h>
 #include <dlfcn.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "device/cuda/cudnn_calls.h"
-#include "tests/doubles/cuda/machine.h"
+#include "tests/doubles/cuda/captures.h"
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
@@ -48,6 +54,7 @@ typedef struct {
     cudnnBackendDescriptorType_t type;
     cudnnBackendDescriptor_t real;
     bool has_handle, fails;
+    int64_t number;
     bool narrows; /* a plan whose engine has tensor cores or converts its inputs */
     problem work; /* a tensor keeps itself as X */
     int64_t ids[TENSORS];
@@ -146,6 +153,7 @@ cudnnStatus_t cudnnCreate(cudnnHandle_t *handle) {
                              CUDNN_TYPE_CHAR, sizeof h100, h100) &&
                        !REAL(finalize, device)),
             "the real cuDNN does not take this description of an H100");
+    plan_count = 0;
     *handle = calloc(1, sizeof **handle);
     return *handle ? CUDNN_STATUS_SUCCESS : CUDNN_STATUS_ALLOC_FAILED;
 }
@@ -258,7 +266,8 @@ cudnnStatus_t cudnnBackendFinalize(cudnnBackendDescriptor_t descriptor) {
     }
     cudnnStatus_t code = REAL(finalize, own->real);
     if (is_plan && code == CUDNN_STATUS_SUCCESS) {
-        own->fails = plan_count++ < machine_switch("bad-engines", 0);
+        own->number = ++plan_count;
+        own->fails = own->number <= machine_switch("bad-engines", 0);
     }
     return code;
 }
@@ -363,6 +372,13 @@ cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescriptor_t
     args.out = address_of(&plan->work.tensors[Y], pack, &args);
     if (plan->fails) {
         return CUDNN_STATUS_EXECUTION_FAILED;
+    }
+    if (handle->stream->capture) {
+        capture_kernels(handle->stream, plan->number == machine_switch("split-plan", 0) ? 2 : 1);
+        return CUDNN_STATUS_SUCCESS;
+    }
+    if (plan->number != machine_switch("fast-plan", plan->number)) {
+        usleep(5000);
     }
     machine_conv(handle->stream, &args);
     return CUDNN_STATUS_SUCCESS;
