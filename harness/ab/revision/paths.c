@@ -81,10 +81,19 @@ status folder_list(const char *folder, pool *strings, string_array *names, failu
     return fits ? STATUS_OK : FAIL_MEMORY(why);
 }
 
-int64_t file_clock_ns(void) {
+static int64_t time_by(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+/* Files are stamped by a clock that moves only every few milliseconds. */
+int64_t file_clock_ns(void) {
+    int64_t now = time_by(CLOCK_REALTIME);
+    for (int waits = 0; waits < 100 && time_by(CLOCK_REALTIME_COARSE) <= now; waits++) {
+        nanosleep(&(struct timespec){.tv_nsec = NS_PER_SECOND / 1000}, NULL);
+    }
+    return now;
 }
 
 int64_t file_changed_ns(const char *path) {

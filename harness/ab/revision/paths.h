@@ -20,7 +20,7 @@ bool path_is_folder(const char *path);
 /* Appends each name in a folder to `names`, in no order. One that cannot be read has none. */
 status folder_list(const char *folder, pool *strings, string_array *names, failure *why);
 
-/* Now, by the clock that stamps files. */
+/* Now: no earlier change of a file is stamped later, and every later change is. */
 int64_t file_clock_ns(void);
 /* When a file or its metadata last changed, which no program can set back. 0 if it is absent. */
 int64_t file_changed_ns(const char *path);

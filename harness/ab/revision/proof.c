@@ -117,7 +117,7 @@ static status check_builder(const proof *state, const char *real, unsigned uses,
     const checkout *side = state->side;
     const checkout *other = state->other;
     int64_t changed_ns = uses & USE_RAN ? file_changed_ns(real) : 0;
-    bool is_ours = changed_ns >= side->build_began_ns && changed_ns <= side->build_ended_ns;
+    bool is_ours = changed_ns > side->build_began_ns && changed_ns <= side->build_ended_ns;
     if (changed_ns <= other->build_began_ns || changed_ns > other->build_ended_ns || is_ours ||
         strstr(real, "-packages/") || !first_compiled_source(state->changed, &side->tree->common)) {
         return STATUS_OK;
