@@ -6,7 +6,7 @@ import textwrap
 import types
 
 import pytest
-from driver import BUILD
+from driver import BUILD, ROOT
 
 sys.path.insert(0, str(BUILD / "lib" / "kgate" / "python"))
 from kgate._observer import lines, uses  # noqa: E402
@@ -256,6 +256,14 @@ GUESSES = {
         range(v)  # !
     """,
 }
+
+
+@pytest.fixture(autouse=True)
+def other_tests_are_not_the_program(monkeypatch):
+    owner = lines.owner
+    monkeypatch.setattr(
+        lines, "owner", lambda file: lines.PLUMBING if file.startswith(f"{ROOT}/") else owner(file)
+    )
 
 
 class Unknown:
