@@ -91,6 +91,7 @@ typedef struct {
     pool strings;
     gate_verdict verdict;
     size_t counts[CHECK_STATES];
+    bool nothing_checked;     /* the run has results, and no rule had anything to say of them */
     bool suspect;             /* the night looks worse than its history, and awaits a second run */
     ARRAY(gate_check) checks; /* worst first, but a range before those around it */
     ARRAY(gate_unapplied) unapplied;

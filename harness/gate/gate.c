@@ -146,6 +146,8 @@ static void require_judgement(gate_judgement *judge) {
         }
     }
     if (!judged) {
+        judge->outcome->nothing_checked =
+            judge->run->results.count > 0 && judge->outcome->checks.count == 0;
         judge_add_fault(judge, NO_RESULT,
                         judge->run->results.count == 0 ? "nothing to check: it has no results"
                         : judge->request->against_only

@@ -6,10 +6,7 @@ enum { MOST_OPEN_PROBLEMS = 2, MOST_CHECKS_SHOWN = 3, MOST_WARNINGS_SHOWN = 3 };
 enum { FEWEST_SPARKLINE_NIGHTS = 5 };
 
 bool was_judged(const report_model *model) {
-    const gate_outcome *gate = model->in.gate;
-    const gate_check *first = gate->checks.items;
-    return gate->checks.count != 1 || model->in.run->results.count == 0 ||
-           !string_starts_with(first->message, "nothing to check");
+    return !model->in.gate->nothing_checked;
 }
 
 /* Fewer kernels are also other kernels, and it is the count that matters. */
