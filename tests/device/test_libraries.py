@@ -4,6 +4,7 @@ import pytest
 
 WITHOUT_ONEDNN = {"KGATE_ONEDNN": "absent.so"}
 WITHOUT_EITHER = {**WITHOUT_ONEDNN, "KGATE_OPENBLAS": "absent.so"}
+NOT_COUNTS = ("rel_l2", "psnr_db", "ssim", "roofline_share")
 
 
 def counts(run):
@@ -12,7 +13,7 @@ def counts(run):
         (result["name"], str(result["params"]), name): value
         for result in run["results"]
         for name, value in result["metrics"].items()
-        if not name.endswith("_ns") and name not in ("rel_l2", "roofline_share")
+        if not name.endswith("_ns") and name not in NOT_COUNTS
     }
 
 

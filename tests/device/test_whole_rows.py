@@ -3,7 +3,7 @@
 import pytest
 from suite_cases import settings, verified
 
-BATCH = {"layers": 3, "seq_lens": [3, 9, 1, 6], "seq_counts": [2, 1, 1, 1], "is_spec": [1, 0, 0, 1]}
+BATCH = {"layers": 3, "seq_lens": [3, 9, 1, 2], "seq_counts": [2, 1, 1, 1], "is_spec": [1, 0, 0, 1]}
 
 
 @pytest.mark.parametrize(

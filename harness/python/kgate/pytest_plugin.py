@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _TEST_BEGAN = pytest.StashKey["Mark"]()
 _EARLIER = pytest.StashKey["dict[str, set[tuple[str, str]]]"]()
+_BEFORE_CALL = pytest.StashKey["tuple[int, int]"]()
 _COLLECTION = ""  # the name of no fixture
 _NOT_MODELLED = re.compile("cuFFT|cuSOLVER|cuSPARSE|cuRAND", re.IGNORECASE)
 _PROPERTY = "kgate"
@@ -120,27 +121,44 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
         item.stash[_TEST_BEGAN] = mark()
 
 
-@pytest.hookimpl(hookwrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
+def _tally(module: str, name: str) -> int:
+    return int(getattr(sys.modules.get(f"{__package__}.{module}"), name, 0))
+
+
+def _reads_and_blocks() -> tuple[int, int]:
+    return _tally("_observer.reads", "noted"), _tally("_count", "blocks")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item: pytest.Item) -> None:
+    item.stash[_BEFORE_CALL] = _reads_and_blocks()
+
+
+def _why_it_needs_a_gpu(item: pytest.Item, error: BaseException | None) -> str | None:
+    before = item.stash.get(_BEFORE_CALL, None)
+    if not before or not _tally("_observer.spool", "DRY"):
+        return None
+    reads, blocks = _reads_and_blocks()
+    if blocks > before[1] or "gpu_gate" in getattr(item, "fixturenames", ()):
+        return None
+    if reads > before[0]:
+        return "it reads values that the dry run does not compute"
+    library = isinstance(error, RuntimeError) and _NOT_MODELLED.search(str(error))
+    return f"the dry run does not model {library[0]}" if library else None
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, Any, None]:
     """A test of numerical results also finds the dry run's GPU, and must not be judged on it."""
-
-    def tally(module: str, name: str) -> int:
-        return int(getattr(sys.modules.get(f"{__package__}.{module}"), name, 0))
-
-    reads, blocks = tally("_observer.reads", "noted"), tally("_count", "blocks")
-    outcome = yield
-    counts = "gpu_gate" in getattr(item, "fixturenames", ()) or tally("_count", "blocks") > blocks
-    is_dry = tally("_observer.spool", "DRY")
-    error = outcome.exception if isinstance(outcome.exception, RuntimeError) else ""
-    if counts or not is_dry:
-        return
-    if tally("_observer.reads", "noted") > reads:
-        reason = "needs a real GPU: it reads values that the dry run does not compute"
-    elif library := _NOT_MODELLED.search(str(error)):
-        reason = f"needs a real GPU: the dry run does not model {library[0]}"
-    else:
-        return
-    outcome.force_exception(pytest.skip.Exception(reason, _use_item_location=True))
+    report = (yield).get_result()
+    error = call.excinfo.value if call.excinfo else None
+    if call.when == "call" and (reason := _why_it_needs_a_gpu(item, error)):
+        file, line, _ = item.reportinfo()
+        report.outcome = "skipped"
+        report.longrepr = (str(file), (line or 0) + 1, f"Skipped: needs a real GPU: {reason}")
+        vars(report).pop("wasxfail", None)
 
 
 class GpuGate:
