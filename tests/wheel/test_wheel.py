@@ -74,7 +74,8 @@ def test_the_readmes_first_command_prints_what_it_shows(shell):
     shutil.copy(ROOT / "examples/pytorch/decode.py", example)
     shell("git init -q -b main && git add . && git -c user.name=t -c user.email=t commit -qm one")
     example.write_text(f"{example.read_text()}{' ' * 12}{added}\n")
-    assert shown in shell(command, status=1)
+    printed = shell(command, status=1)
+    assert all(part in printed for part in shown.split("...\n"))
 
 
 @pytest.mark.parametrize("source", re.findall(r"```python\n(.*?)```", README, re.DOTALL))
