@@ -19,6 +19,8 @@ $(UNIT_TESTS): $(BUILD)/tests/%: $(BUILD)/obj/tests/%.c.o $(ARCHIVE)
 .PHONY: test-programs test-unit test-e2e test-corpus
 test-programs: $(PRODUCTS) $(TEST_PRODUCTS) $(UNIT_TESTS)
 
+# gcc 12's leak check misreads the thread storage of a library that was opened late.
+test-unit: export ASAN_OPTIONS = intercept_tls_get_addr=0
 test-unit: test-programs
 	@failed=; for test in $(UNIT_TESTS); do \
 		$(TEST_ENVIRONMENT) $$test || failed="$$failed $$test"; \

@@ -2,15 +2,15 @@
  * described H100 in place of a handle. Only the handle and cudnnBackendExecute are pretended.
  *
  * Two more switches pick a plan by its number since the handle was made, from 1:
- *     fast-plan=N    every other plan takes 5 ms longer
+ *     fast-plan=N    by the events, every other plan takes an hour
  *     split-plan=N   it queues two kernels under capture, where the others queue one
  */
 #include <cudnn.h>
 #include <dlfcn.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "base/array.h"
+#include "base/clock.h"
 #include "device/cuda/cudnn_calls.h"
 #include "tests/doubles/cuda/captures.h"
 
@@ -378,7 +378,7 @@ cudnnStatus_t cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescriptor_t
         return CUDNN_STATUS_SUCCESS;
     }
     if (plan->number != machine_switch("fast-plan", plan->number)) {
-        usleep(5000);
+        machine_skip_ns(3600 * NS_PER_SECOND);
     }
     machine_conv(handle->stream, &args);
     return CUDNN_STATUS_SUCCESS;

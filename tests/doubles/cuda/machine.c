@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "base/array.h"
+#include "base/clock.h"
 
 #define MEMORY_BYTES (79LL << 30)
 
@@ -22,6 +23,7 @@ static ARRAY(allocation) allocations;
 static ARRAY(void *) borrowed;
 static int64_t device_bytes;
 static uint64_t epoch;
+static _Atomic int64_t skipped_ns;
 static cudaStream_t library_stream; /* set while a library call runs */
 
 void machine_breach(const char *format, ...) {
@@ -227,4 +229,12 @@ uint64_t machine_epoch(void) {
     uint64_t now = epoch;
     leave();
     return now;
+}
+
+int64_t machine_now_ns(void) {
+    return clock_now_ns() + skipped_ns;
+}
+
+void machine_skip_ns(int64_t ns) {
+    skipped_ns += ns;
 }

@@ -55,4 +55,8 @@ void machine_wait(void);
 /* Counts the waits so far: what was queued under a lower number has finished. */
 uint64_t machine_epoch(void);
 
+/* The clock of events, which can skip ahead so that no test depends on real times. */
+int64_t machine_now_ns(void);
+void machine_skip_ns(int64_t ns);
+
 #endif

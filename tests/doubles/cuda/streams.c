@@ -58,7 +58,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     cupti_feed_call call = cupti_feed_begin(__func__);
     machine_stream_id(stream, __func__);
-    *event = (struct CUevent_st){clock_now_ns(), machine_epoch()};
+    *event = (struct CUevent_st){machine_now_ns(), machine_epoch()};
     return end(call);
 }
 
