@@ -15,7 +15,7 @@ from typing import Any
 
 BENCH = Path(__file__).resolve().parent
 # Eager PyTorch's latency over the variant's.
-TARGETS = {
+TARGETS: dict[str, dict[str, float]] = {
     "pos-embed": {"fused": 20},
     "mask-index": {"fused": 15},
     "position-ids": {"fused": 2},

@@ -61,7 +61,7 @@ def sources_in(root: Path) -> list[Path]:
 def includes_of(root: Path, source: Path) -> Iterator[Include]:
     for number, line in enumerate((root / source).read_text().splitlines(), 1):
         if named := re.match(r'\s*#\s*include\s*["<](.*?)[">]', line):
-            places = (Path(folder, named[1]) for folder in (source.parent, *SEARCHED))
+            places = (Path(folder, named[1]) for folder in (str(source.parent), *SEARCHED))
             if header := next((place for place in places if (root / place).is_file()), None):
                 yield Include(source, number, Path(os.path.normpath(header)))
 

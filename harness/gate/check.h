@@ -50,10 +50,10 @@ typedef struct {
     const char *kernel; /* optional: the rule's kernel pattern */
     figure_basis basis;
     bool floor;       /* the limit is a lower one */
+    bool accepted;    /* `accept` can change what it was judged by */
     const char *file; /* optional: where the rule is */
     int line;
     const char *reason; /* optional: the rule's own */
-    bool accepted;      /* `accept` can change what it was judged by */
 
     /* The verdict. */
     check_state state;
