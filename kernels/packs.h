@@ -8,6 +8,7 @@
 
 /* On a GPU a row's threads work side by side. */
 #define ONE_THREAD_A_ROW false
+#define ROW_KERNEL KG_SYNC_KERNEL
 
 KG_DEVICE void fetch_soon(KG_MAYBE_UNUSED const void *address) {
 }
@@ -44,6 +45,10 @@ KG_DEVICE kg_vector pack_to_bf16(float_pack pack) {
         memcpy(&vector.u32[i / 2], &pair, sizeof pair);
     }
     return vector;
+}
+
+KG_DEVICE float_pack pack_round_bf16(float_pack pack) {
+    return pack_from_bf16(pack_to_bf16(pack));
 }
 
 KG_DEVICE float_pack pack_load_f32(const float *address) {
@@ -115,6 +120,8 @@ KG_DEVICE float_pack pack_multiply_rn(float_pack a, float_pack b) {
 /* The CPU runs a row's threads one after another, and each would find its place anew. So a kernel
  * may give the whole row to its first thread. The strict device shares it out as a GPU does. */
 #define ONE_THREAD_A_ROW (!kg_is_strict())
+/* Its threads meet only where they share a row, so the plain device runs it without fibers. */
+#define ROW_KERNEL(name, args_type) KG_CPU_KERNEL(name, args_type, true)
 
 /* For what the CPU cannot foresee. The address need not be valid. */
 #define fetch_soon __builtin_prefetch

@@ -85,7 +85,7 @@ KG_DEVICE float_pack rounded(float_pack pack, pack_format format) {
     if (format.dtype == KG_F32) {
         return pack;
     }
-    return format.size == PACK_SIZE ? pack_from_bf16(pack_to_bf16(pack))
+    return format.size == PACK_SIZE ? pack_round_bf16(pack)
                                     : pack_splat(kg_round_bf16(pack.at[0]));
 }
 
@@ -121,20 +121,31 @@ KG_DEVICE float_pack over(float_pack a, float_pack b, KG_MAYBE_UNUSED pack_forma
 
 /* The C library's expf is one call for each value. This is 2^n e^r with |r| <= ln(2) / 2, good to
  * two FP32 units. It is infinite from 88.4, and stays at 1.6e-38 below -87. */
-KG_DEVICE float_pack exponential(float_pack x) {
+KG_DEVICE float exponential(float x) {
     const float rounder = 0x1.8p23F, ln2_high = 0x1.63p-1F, ln2_low = -2.12194440e-4F;
-    word_lanes bits = (word_lanes)x.at;
-    bits = LANES_CHOOSE((word_lanes)(x.at < -87.0F), kg_float_to_bits(-87), bits);
-    bits = LANES_CHOOSE((word_lanes)(x.at > 89.0F), kg_float_to_bits(89), bits);
-    float_lanes shifted = (float_lanes)bits * 1.44269504F + rounder, n = shifted - rounder;
-    float_lanes r = (float_lanes)bits - n * ln2_high - n * ln2_low, square = r * r;
-    float_lanes tail = (r * (1.0F / 5040) + 1.0F / 720) * square + (r * (1.0F / 120) + 1.0F / 24);
-    float_lanes series = (tail * square + (r * (1.0F / 6) + 0.5F)) * square + r + 1.0F;
-    return (float_pack){series * (float_lanes)(((word_lanes)shifted + 127U) << 23)};
+    x = x < -87 ? -87 : x;
+    x = x > 89 ? 89 : x;
+    float shifted = x * 1.44269504F + rounder, n = shifted - rounder;
+    float r = x - n * ln2_high - n * ln2_low, square = r * r;
+    float tail = (r * (1.0F / 5040) + 1.0F / 720) * square + (r * (1.0F / 120) + 1.0F / 24);
+    float series = (tail * square + (r * (1.0F / 6) + 0.5F)) * square + r + 1.0F;
+    return series * kg_bits_to_float((kg_float_to_bits(shifted) + 127U) << 23);
 }
 
+KG_DEVICE float silu_of(float x) {
+    return x / (1 + exponential(-x));
+}
+
+/* A loop that was unrolled would not become one of vectors. */
 KG_DEVICE float_pack silu(float_pack x, pack_format format) {
-    return over(x, pack_offset(exponential((float_pack){-x.at}), 1), format);
+    float values[PACK_SIZE];
+    memcpy(values, &x, sizeof values);
+#pragma GCC unroll 1
+    for (unsigned i = 0; i < format.size; i++) {
+        values[i] = silu_of(values[i]);
+    }
+    memcpy(&x, values, sizeof values);
+    return x;
 }
 
 #define quick_silu silu

@@ -25,7 +25,7 @@
 /* Builds a CPU loop for AVX2 as well; the loader picks what the machine has. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 &&          \
     !KG_ADDRESS_SANITIZER && !defined(__CUDACC__)
-#define KG_CPU_TUNED __attribute__((target_clones("arch=x86-64-v3", "default")))
+#define KG_CPU_TUNED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define KG_CPU_TUNED
 #endif

@@ -169,6 +169,10 @@ static void run_fibers(block_runner *runner) {
     }
 }
 
+bool block_needs_fibers(const block_job *job) {
+    return job->kernel->synchronises && (job->disorder || !job->kernel->run_block);
+}
+
 const char *block_run(block_runner *runner, const block_job *job) {
     kg_dim3 size = job->block.size;
     runner->job = job;
@@ -178,7 +182,7 @@ const char *block_run(block_runner *runner, const block_job *job) {
     if (job->disorder) {
         memset(runner->shared, 0xff, job->shared_bytes);
     }
-    if (job->kernel->synchronises) {
+    if (block_needs_fibers(job)) {
         run_fibers(runner);
     } else if (job->disorder) {
         for (unsigned position = 0; position < runner->threads; position++) {

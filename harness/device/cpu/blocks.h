@@ -27,6 +27,7 @@ block_runner *block_runner_create(void);
 void block_runner_destroy(block_runner *runner);
 /* NULL, or what the block did that a GPU would not allow. */
 const char *block_run(block_runner *runner, const block_job *job);
+bool block_needs_fibers(const block_job *job);
 
 /* The `position`-th of 0..count-1 in an order that `disorder` picks; 0 picks ascending. */
 uint64_t disordered(uint64_t position, uint64_t count, uint64_t disorder);

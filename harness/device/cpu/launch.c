@@ -39,7 +39,7 @@ status cpu_launch(backend_context *cpu, const kg_kernel *kernel, const kg_grid *
                 .disorder = cpu->strict ? random_next(&cpu->disorder_seed) : 0},
         .blocks = (uint64_t)grid->blocks.x * grid->blocks.y * grid->blocks.z,
     };
-    int64_t grain = kernel->synchronises ? FIBER_GRAIN_THREADS : PLAIN_GRAIN_THREADS;
+    int64_t grain = block_needs_fibers(&work.job) ? FIBER_GRAIN_THREADS : PLAIN_GRAIN_THREADS;
     grain /= grid->threads.x * grid->threads.y * grid->threads.z;
     cpu_work_begin(cpu);
     workers_run(cpu->workers, run_blocks, &work, (int64_t)work.blocks, grain);
