@@ -231,7 +231,7 @@ size_t onednn_scratch_bytes(const onednn_kernel *kernel) {
 typedef struct {
     int role;
     const void *layout;
-    void *data;
+    const void *data;
 } operand;
 
 enum { MOST_OPERANDS = 4 };
@@ -258,7 +258,7 @@ static bool execute(const operation *chosen, const operand *operands, int count)
     return done;
 }
 
-bool onednn_pack(const onednn_kernel *kernel, void *weights, void *packed, void *scratch) {
+bool onednn_pack(const onednn_kernel *kernel, const void *weights, void *packed, void *scratch) {
     const operand operands[] = {
         {DNNL_ARG_SOURCE, kernel->layouts[WEIGHTS], weights},
         {DNNL_ARG_DESTINATION, packed_layout(kernel), packed},
@@ -267,7 +267,7 @@ bool onednn_pack(const onednn_kernel *kernel, void *weights, void *packed, void 
     return execute(&kernel->packing, operands, (int)COUNT_OF(operands));
 }
 
-bool onednn_convolve(const onednn_kernel *kernel, void *pixels, void *packed, float *sums,
+bool onednn_convolve(const onednn_kernel *kernel, const void *pixels, void *packed, float *sums,
                      void *scratch) {
     const operand operands[] = {
         {DNNL_ARG_SOURCE, kernel->layouts[PIXELS], pixels},

@@ -29,8 +29,8 @@ size_t onednn_packed_bytes(const onednn_kernel *kernel);
 size_t onednn_scratch_bytes(const onednn_kernel *kernel);
 
 /* Threads may share a kernel, each with a scratch of its own. False if oneDNN fails. */
-bool onednn_pack(const onednn_kernel *kernel, void *weights, void *packed, void *scratch);
-bool onednn_convolve(const onednn_kernel *kernel, void *pixels, void *packed, float *sums,
+bool onednn_pack(const onednn_kernel *kernel, const void *weights, void *packed, void *scratch);
+bool onednn_convolve(const onednn_kernel *kernel, const void *pixels, void *packed, float *sums,
                      void *scratch);
 
 #endif

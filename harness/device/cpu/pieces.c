@@ -23,7 +23,8 @@ enum { PIXELS, WEIGHTS, PACKED, SUMS, SCRATCH, BUFFERS };
 typedef struct {
     char *memory;
     size_t bytes;
-    int64_t box, group; /* what PIXELS and PACKED hold of the present job, or -1 */
+    int64_t box, group; /* what `pixels` and PACKED hold of the present job, or -1 */
+    const void *pixels;
 } worker_buffers;
 
 struct piece_runner {
@@ -99,6 +100,7 @@ typedef struct {
     onednn_shape shape;
     const onednn_kernel *kernel;
     int64_t down, across, boxes;
+    int64_t batch; /* how many pieces go to a worker together */
     size_t offsets[BUFFERS + 1];
     atomic_bool exhausted, refused;
 } piece_work;
@@ -161,6 +163,29 @@ static void store_box(const piece_work *work, box_place box, int64_t first, int6
     }
 }
 
+/* These two return operands that already lie as a piece needs them, and stage any others. */
+
+static const void *pixels_of(const piece_work *work, box_place box, staging to) {
+    const sliding_product *job = work->job;
+    const kg_gemm_args *args = job->product;
+    if (job->source == args && args->dtype == to.as && args->a_stride == args->k &&
+        box.x + work->shape.out[1] <= args->m) {
+        return (const char *)args->a + (size_t)(box.x * args->k) * kg_dtype_bytes(to.as);
+    }
+    stage_pixels(work, box, to);
+    return to.data;
+}
+
+static const void *weights_of(const piece_work *work, int64_t first, int64_t count, staging to) {
+    const kg_gemm_args *args = work->job->product;
+    if (args->b_transposed && args->dtype == to.as && args->b_stride == args->k &&
+        count == work->shape.filters) {
+        return (const char *)args->b + (size_t)(first * args->k) * kg_dtype_bytes(to.as);
+    }
+    stage_weights(work, first, count, to);
+    return to.data;
+}
+
 static bool run_piece(const piece_work *work, worker_buffers *own, int64_t group, int64_t box) {
     void *buffers[BUFFERS];
     for (int i = 0; i < BUFFERS; i++) {
@@ -171,16 +196,16 @@ static bool run_piece(const piece_work *work, worker_buffers *own, int64_t group
     int64_t count = within(work->job->product->n - first, 0, work->shape.filters);
     if (own->group != group) {
         own->group = group;
-        stage_weights(work, first, count, (staging){buffers[WEIGHTS], as});
-        if (!onednn_pack(work->kernel, buffers[WEIGHTS], buffers[PACKED], buffers[SCRATCH])) {
+        const void *weights = weights_of(work, first, count, (staging){buffers[WEIGHTS], as});
+        if (!onednn_pack(work->kernel, weights, buffers[PACKED], buffers[SCRATCH])) {
             return false;
         }
     }
     if (own->box != box) {
         own->box = box;
-        stage_pixels(work, place_of(work, box), (staging){buffers[PIXELS], as});
+        own->pixels = pixels_of(work, place_of(work, box), (staging){buffers[PIXELS], as});
     }
-    if (!onednn_convolve(work->kernel, buffers[PIXELS], buffers[PACKED], buffers[SUMS],
+    if (!onednn_convolve(work->kernel, own->pixels, buffers[PACKED], buffers[SUMS],
                          buffers[SCRATCH])) {
         return false;
     }
@@ -202,7 +227,7 @@ static void run_pieces(void *context, int64_t first, int64_t end, int worker) {
         work->exhausted = true;
         return;
     }
-    for (int64_t piece = first; piece < end && !work->refused; piece++) {
+    for (int64_t piece = first * work->batch; piece < end * work->batch && !work->refused; piece++) {
         if (!run_piece(work, own, piece / work->boxes, piece % work->boxes)) {
             work->refused = true;
         }
@@ -258,7 +283,10 @@ status pieces_run(piece_runner *runner, const sliding_product *job, bool *taken,
         runner->buffers[i].box = runner->buffers[i].group = -1;
     }
     int64_t groups = divide_up(job->product->n, work.shape.filters);
-    workers_run(runner->workers, run_pieces, &work, groups * work.boxes, 1);
+    int64_t workers = workers_count(runner->workers);
+    /* Where that keeps the workers even, no two pack the same filters. */
+    work.batch = groups % workers == 0 || groups >= 8 * workers ? work.boxes : 1;
+    workers_run(runner->workers, run_pieces, &work, groups * work.boxes / work.batch, 1);
     if (work.exhausted) {
         return FAIL_MEMORY(why);
     }

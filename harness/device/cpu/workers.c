@@ -5,9 +5,10 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 
-enum { MOST_WORKERS = 64, CHUNKS_PER_WORKER = 8 };
+enum { MOST_WORKERS = 64, CHUNKS_PER_WORKER = 8, LINGER_NS = 100000 };
 
 struct worker_pool {
     pthread_mutex_t lock;
@@ -16,9 +17,8 @@ struct worker_pool {
     int count;
     atomic_int numbered;
     /* The job. A thread joins only while it is open, so the caller never waits for a slow wake. */
-    uint64_t generation;
+    _Atomic uint64_t generation, busy;
     bool open, stopping;
-    int busy;
     worker_task *task;
     void *work;
     int64_t items, chunk;
@@ -30,6 +30,13 @@ static void take_chunks(worker_pool *workers, int worker) {
     while ((first = atomic_fetch_add(&workers->next, workers->chunk)) < workers->items) {
         int64_t end = first + workers->chunk;
         workers->task(workers->work, first, end < workers->items ? end : workers->items, worker);
+    }
+}
+
+/* Waking a sleeper takes as long as a short kernel, so a thread first looks on for a moment. */
+static void linger_until(const _Atomic uint64_t *value, uint64_t awaited) {
+    for (int64_t end = clock_now_ns() + LINGER_NS; *value != awaited && clock_now_ns() < end;) {
+        sched_yield();
     }
 }
 
@@ -51,6 +58,9 @@ static void *serve(void *argument) {
         if (--workers->busy == 0) {
             pthread_cond_signal(&workers->finished);
         }
+        pthread_mutex_unlock(&workers->lock);
+        linger_until(&workers->generation, served + 1);
+        pthread_mutex_lock(&workers->lock);
     }
     pthread_mutex_unlock(&workers->lock);
     return NULL;
@@ -126,6 +136,7 @@ void workers_run(worker_pool *workers, worker_task *task, void *work, int64_t co
     pthread_mutex_unlock(&workers->lock);
 
     take_chunks(workers, 0);
+    linger_until(&workers->busy, 0);
 
     pthread_mutex_lock(&workers->lock);
     workers->open = false;
