@@ -73,10 +73,34 @@ KG_DEVICE kg_vector gather_vector(operand_rows from, uint32_t at, uint32_t k, ui
     return vector;
 }
 
+KG_DEVICE uint32_t source_row(operand_rows from, uint32_t row) {
+    return from.first_row + row < from.all_rows ? from.first_row + row : from.all_rows - 1;
+}
+
+KG_DEVICE void fetch_whole_rows(char *stage, operand_rows from, block_place block, uint32_t k,
+                                uint32_t depth) {
+    size_t bytes = from.value_bytes, wanted = block.layout.step_depth;
+    for (uint32_t row = block.thread / KG_WARP_SIZE; row < from.block_rows;
+         row += block_threads(block.layout) / KG_WARP_SIZE) {
+        char *to = stage + row * bytes * stage_stride(block.layout);
+        const char *at = (const char *)from.data + (source_row(from, row) * depth + k) * bytes;
+        if (k + wanted <= depth) {
+            memcpy(to, at, wanted * bytes);
+        } else {
+            memset(to, 0, wanted * bytes);
+            memcpy(to, at, (depth - k) * bytes);
+        }
+    }
+}
+
 /* Beyond the depth it gives zeros. Beyond the last row it repeats that, for sums that are never
  * stored. */
 KG_DEVICE void fetch_rows(char *stage, operand_rows from, block_place block, uint32_t first_k,
                           uint32_t depth) {
+    if (ONE_THREAD_A_ROW) {
+        fetch_whole_rows(stage, from, block, first_k, depth);
+        return;
+    }
     uint32_t per_vector = (uint32_t)sizeof(kg_vector) / from.value_bytes;
     uint32_t across = block.layout.step_depth / per_vector;
     uint32_t down = block_threads(block.layout) / across;
@@ -85,9 +109,7 @@ KG_DEVICE void fetch_rows(char *stage, operand_rows from, block_place block, uin
     KG_UNROLL
     for (uint32_t i = 0; i < from.block_rows / down; i++) {
         uint32_t row = i * down + block.thread / across;
-        uint32_t source = from.first_row + row;
-        uint32_t at =
-            (source < from.all_rows ? source : from.all_rows - 1) * depth + (inside ? k : 0);
+        uint32_t at = source_row(from, row) * depth + (inside ? k : 0);
         char *to = stage + (size_t)(row * stage_stride(block.layout) + column) * from.value_bytes;
         if (block.aligned) {
             kg_copy_ahead(to, (const char *)from.data + (size_t)at * from.value_bytes, inside);
@@ -170,7 +192,6 @@ KG_DEVICE void store_with_bias(patch_embed_fused_args args, uint32_t row, uint32
 /* A tile is opaque, so it goes through shared memory, and each lane takes half of one row. */
 KG_DEVICE void store_sums(const warp_sums *sums, float *shared, patch_embed_fused_args args,
                           block_place block) {
-    uint32_t lane = block.thread % KG_WARP_SIZE;
     float *tile = shared + block.thread / KG_WARP_SIZE * (size_t)(KG_TILE_SIZE * KG_TILE_SIZE);
     KG_UNROLL
     for (uint32_t down = 0; down < block.layout.tiles_down; down++) {
@@ -178,11 +199,14 @@ KG_DEVICE void store_sums(const warp_sums *sums, float *shared, patch_embed_fuse
         for (uint32_t across = 0; across < block.layout.tiles_across; across++) {
             kg_tile_store(tile, KG_TILE_SIZE, &sums->at[down][across]);
             kg_sync_warp();
-            float_pack sum = pack_load(tile, KG_F32, (int64_t)lane * PACK_SIZE);
+            for (uint32_t i = 0; i < (ONE_THREAD_A_ROW ? KG_WARP_SIZE : 1); i++) {
+                uint32_t lane = block.thread % KG_WARP_SIZE + i;
+                store_with_bias(args, block.first_row + tile_row(block, down) + lane / 2,
+                                block.first_column + tile_column(block, across) +
+                                    lane % 2 * PACK_SIZE,
+                                pack_load(tile, KG_F32, (int64_t)lane * PACK_SIZE));
+            }
             kg_sync_warp();
-            store_with_bias(args, block.first_row + tile_row(block, down) + lane / 2,
-                            block.first_column + tile_column(block, across) + lane % 2 * PACK_SIZE,
-                            sum);
         }
     }
 }
@@ -196,6 +220,10 @@ KG_DEVICE void await_oldest_stage(block_layout layout) {
 }
 
 KG_DEVICE void multiply_block(patch_embed_fused_args args, char *shared, block_place block) {
+    /* A CPU switches fibers at every barrier, so a warp's first lane does the work of all. */
+    if (ONE_THREAD_A_ROW && block.thread % KG_WARP_SIZE != 0) {
+        return;
+    }
     block_layout layout = block.layout;
     uint32_t ahead = layout.stages - 1;
     KG_UNROLL

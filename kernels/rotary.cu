@@ -135,6 +135,41 @@ KG_DEVICE float_pack angles_of(const float *table, const uint32_t *rows, uint32_
     return pack_choose(of_width, pack_load_f32(table + rows[2]), pack);
 }
 
+typedef struct {
+    float_pack cosine, sine;
+} turn_pack;
+
+KG_DEVICE turn_pack turn_of(position_ids_fused_args args, const uint32_t *rows, uint32_t column) {
+    uint32_t of_height = columns_of_axis(column, 1, args.sections[1]);
+    uint32_t of_width = columns_of_axis(column, 2, args.sections[2]);
+    turn_pack turn = {angles_of(args.cos_table, rows, of_height, of_width),
+                      angles_of(args.sin_table, rows, of_height, of_width)};
+    return turn;
+}
+
+KG_DEVICE void store_turned(char *out, kg_dtype dtype, uint32_t column, uint32_t half,
+                            float_pack first, float_pack second, turn_pack turn) {
+    pack_store(
+        out, dtype, column,
+        pack_subtract(pack_multiply_rn(first, turn.cosine), pack_multiply_rn(second, turn.sine)));
+    pack_store(out, dtype, column + half,
+               pack_add(pack_multiply_rn(second, turn.cosine), pack_multiply_rn(first, turn.sine)));
+}
+
+/* On a CPU the threads of a token's first head serve all its heads, and find the angles once. */
+KG_DEVICE void rotate_token(position_ids_fused_args args, uint32_t first_row, uint32_t column,
+                            kg_dtype dtype, turn_pack turn) {
+    size_t rest = kg_dtype_bytes(dtype) * 2 * args.half, end = kg_dtype_bytes(dtype) * args.columns;
+    for (uint32_t row = first_row; row < first_row + args.all_heads.value; row++) {
+        head_row head = head_at(args, row, dtype);
+        store_turned(head.out, dtype, column, args.half, pack_load(head.in, dtype, column),
+                     pack_load(head.in, dtype, column + args.half), turn);
+        if (column == 0) {
+            memcpy(head.out + rest, head.in + rest, end - rest);
+        }
+    }
+}
+
 /* How many vectors of the unrotated rest a thread has in flight with its pair of packs. */
 #define CARRIED_VECTORS 6
 
@@ -149,6 +184,10 @@ KG_DEVICE void rotate_by_position(position_ids_fused_args args, uint32_t row, ui
     for (uint32_t axis = 0; axis < 3; axis++) {
         rows[axis] = table_row(args, axis, head.token) + column;
     }
+    if (ONE_THREAD_A_ROW) {
+        rotate_token(args, row, column, dtype, turn_of(args, rows, column));
+        return;
+    }
     float_pack first = pack_load(head.in, dtype, column);
     float_pack second = pack_load(head.in, dtype, column + args.half);
     size_t end = args.columns * kg_dtype_bytes(dtype);
@@ -161,14 +200,7 @@ KG_DEVICE void rotate_by_position(position_ids_fused_args args, uint32_t row, ui
         carried[i] = kg_load_vector(head.in + (at < end ? at : 0));
     }
 
-    uint32_t of_height = columns_of_axis(column, 1, args.sections[1]);
-    uint32_t of_width = columns_of_axis(column, 2, args.sections[2]);
-    float_pack cosine = angles_of(args.cos_table, rows, of_height, of_width);
-    float_pack sine = angles_of(args.sin_table, rows, of_height, of_width);
-    pack_store(head.out, dtype, column,
-               pack_subtract(pack_multiply_rn(first, cosine), pack_multiply_rn(second, sine)));
-    pack_store(head.out, dtype, column + args.half,
-               pack_add(pack_multiply_rn(second, cosine), pack_multiply_rn(first, sine)));
+    store_turned(head.out, dtype, column, args.half, first, second, turn_of(args, rows, column));
     KG_UNROLL
     for (size_t i = 0; i < CARRIED_VECTORS; i++) {
         if (rest + i * stride < end) {
@@ -182,7 +214,8 @@ KG_DEVICE void rotate_by_position(position_ids_fused_args args, uint32_t row, ui
 
 KG_KERNEL(position_ids_fused, position_ids_fused_args) {
     uint32_t row = MATRIX_ROW, column = MATRIX_COLUMN * PACK_SIZE;
-    if (row >= args.tokens * args.all_heads.value || column >= args.half) {
+    bool idles = ONE_THREAD_A_ROW && remainder_by(row, args.all_heads) != 0;
+    if (idles || row >= args.tokens * args.all_heads.value || column >= args.half) {
         return;
     }
     if (args.dtype == KG_F32) {

@@ -20,8 +20,12 @@ KG_DEVICE lane_share share_of(const vae_norm_args *args, pack_format format, int
     uint32_t lanes = ONE_THREAD_A_ROW ? 1 : 1U << args->lanes_log2;
     uint32_t channels = args->extent.channels.value;
     int64_t pixel = image * args->extent.plane.value + (thread >> args->lanes_log2);
-    lane_share share = {pixel, pixel * channels, (thread & (lanes - 1)) * format.size,
-                        lanes * format.size, channels, lanes};
+    lane_share share = {pixel,
+                        pixel * channels,
+                        (thread & (lanes - 1)) * format.size,
+                        lanes * format.size,
+                        channels,
+                        lanes};
     return share;
 }
 
@@ -109,7 +113,7 @@ KG_DEVICE void normalise_share(const vae_norm_args *args, pack_format format, la
 
 /* A warp's pixels. */
 enum { STRETCH_VALUES = VAE_NORM_MOST_CHANNELS };
-_Static_assert(KG_WARP_SIZE * VAE_NORM_KEPT_PACKS * PACK_SIZE <= STRETCH_VALUES, "they must fit");
+_Static_assert(KG_WARP_SIZE *VAE_NORM_KEPT_PACKS *PACK_SIZE <= STRETCH_VALUES, "they must fit");
 
 KG_DEVICE float as_stored(float value, pack_format format) {
     return format.dtype == KG_F32 ? value : kg_round_bf16(value);

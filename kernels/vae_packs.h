@@ -85,8 +85,7 @@ KG_DEVICE float_pack rounded(float_pack pack, pack_format format) {
     if (format.dtype == KG_F32) {
         return pack;
     }
-    return format.size == PACK_SIZE ? pack_round_bf16(pack)
-                                    : pack_splat(kg_round_bf16(pack.at[0]));
+    return format.size == PACK_SIZE ? pack_round_bf16(pack) : pack_splat(kg_round_bf16(pack.at[0]));
 }
 
 #ifdef __CUDACC__

@@ -110,7 +110,7 @@ extern const unsigned char kg_fatbin_image[] __attribute__((visibility("hidden")
                                     synchronises, run_block,         name##_thread};               \
     KG_CPU_BODY(name, args_type)
 
-#define KG_CPU_KERNEL(name, args_type, synchronises) \
+#define KG_CPU_KERNEL(name, args_type, synchronises)                                               \
     KG_CPU_BODY(name, args_type);                                                                  \
     KG_CPU_TUNED static void name##_block(const void *packed, const kg_block *given) {             \
         const args_type args = *(const args_type *)packed;                                         \

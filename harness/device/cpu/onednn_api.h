@@ -66,7 +66,7 @@ typedef struct {
       int type, int format)                                                                        \
     F(3, int, memory_desc_destroy, void *layout)                                                   \
     F(0, size_t, memory_desc_get_size, const void *layout)                                         \
-    F(0, int, memory_create, void **memory, const void *layout, void *engine, const void *data)          \
+    F(0, int, memory_create, void **memory, const void *layout, void *engine, const void *data)    \
     F(0, int, memory_destroy, void *memory)                                                        \
     F(2, int, convolution_forward_desc_init, void *convolution, int propagation, int algorithm,    \
       const void *source, const void *weights, const void *bias, const void *destination,          \

@@ -7,7 +7,7 @@
 #include "grids.h"
 
 /* A piece's pixels should stay in a core's own cache. */
-enum { GROUP_FILTERS = 64, FILTER_STEP = 16, BOX_VALUES = 64 * 1024 };
+enum { GROUP_FILTERS = 64, GROUP_COLUMNS = 96, FILTER_STEP = 16, BOX_VALUES = 64 * 1024 };
 enum { FEWEST_BOX_PIXELS = 64, MOST_BOX_PIXELS = 1024, WIDEST_BOX = 48 };
 /* With less, copying and packing cost more than they save. With more, the buffers grow large. */
 enum { FEWEST_PIXELS = 16, FEWEST_FILTERS = 2, FEWEST_PRODUCTS = 1000000, DEEPEST = 1 << 16 };
@@ -77,8 +77,9 @@ static int64_t even_part(int64_t whole, int64_t most) {
 /* All pieces have this shape. Those at an edge are filled with zeros, and some sums dropped. */
 static onednn_shape piece_shape(const sliding_product *job) {
     int64_t filters = job->product->n;
-    if (filters > GROUP_FILTERS) {
-        filters = divide_up(even_part(filters, GROUP_FILTERS), FILTER_STEP) * FILTER_STEP;
+    int64_t most = job->out[0] == 1 ? GROUP_COLUMNS : GROUP_FILTERS;
+    if (filters > most) {
+        filters = divide_up(even_part(filters, most), FILTER_STEP) * FILTER_STEP;
     }
     onednn_shape shape = {KG_F32, job->channels, filters,
                           .filters_last = !job->product->b_transposed};
@@ -227,7 +228,8 @@ static void run_pieces(void *context, int64_t first, int64_t end, int worker) {
         work->exhausted = true;
         return;
     }
-    for (int64_t piece = first * work->batch; piece < end * work->batch && !work->refused; piece++) {
+    for (int64_t piece = first * work->batch; piece < end * work->batch && !work->refused;
+         piece++) {
         if (!run_piece(work, own, piece / work->boxes, piece % work->boxes)) {
             work->refused = true;
         }

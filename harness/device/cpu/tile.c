@@ -137,25 +137,25 @@ void kg_tile_scale_rows(kg_tile_sum *sum, const float *factors) {
     }
 }
 
-/* Keeps eight vectors of sums in registers. Products of BF16 values are exact, so this file is
+/* Keeps half the registers full of sums. Products of BF16 values are exact, so this file is
  * built with FMAs and still gives the same bits on every machine. */
 #define DEFINE_MULTIPLY_ADD(name, width)                                                           \
     static void name(kg_tile_sum *sum, const kg_tile_a *a, const kg_tile_b *b) {                   \
         typedef float lanes __attribute__((vector_size(4 * (width)), aligned(4), may_alias));      \
-        enum { HELD = 8, ACROSS = KG_TILE_SIZE / (width) };                                        \
+        enum { HELD = (width) == 16 ? 16 : 8, ACROSS = KG_TILE_SIZE / (width) };                   \
         for (size_t first = 0; first < KG_TILE_SIZE; first += HELD / ACROSS) {                     \
             lanes *stored = (lanes *)sum->opaque[first];                                           \
             lanes held[HELD];                                                                      \
-            _Pragma("GCC unroll 8") for (size_t i = 0; i < HELD; i++) {                            \
+            _Pragma("GCC unroll 16") for (size_t i = 0; i < HELD; i++) {                           \
                 held[i] = stored[i];                                                               \
             }                                                                                      \
             _Pragma("GCC unroll 1") for (size_t k = 0; k < KG_TILE_SIZE; k++) {                    \
                 const lanes *row = (const lanes *)b->opaque[k];                                    \
-                _Pragma("GCC unroll 8") for (size_t i = 0; i < HELD; i++) {                        \
+                _Pragma("GCC unroll 16") for (size_t i = 0; i < HELD; i++) {                       \
                     held[i] += a->opaque[first + i / ACROSS][k] * row[i % ACROSS];                 \
                 }                                                                                  \
             }                                                                                      \
-            _Pragma("GCC unroll 8") for (size_t i = 0; i < HELD; i++) {                            \
+            _Pragma("GCC unroll 16") for (size_t i = 0; i < HELD; i++) {                           \
                 stored[i] = held[i];                                                               \
             }                                                                                      \
         }                                                                                          \
