@@ -1,7 +1,7 @@
-"""Times one peer's optimized form at the size medium, eagerly and then under torch.compile.
+"""Times one peer's optimized form at the size medium, eagerly or under torch.compile.
 
-It prints a line of JSON as each is done. `kgate run` on a peer would also run and compile its
-baseline, which takes most of the time.
+It answers each line "eager" or "compiled" with milliseconds. `kgate run` on a peer would also run
+and compile its baseline, which takes most of the time.
 """
 
 import argparse
@@ -18,14 +18,14 @@ import torch
 FEWEST_ROUNDS = 3
 
 
-def median_ms(run: Callable[[], object], budget_s: float, clock: Callable[[], float]) -> float:
+def median_ms(run: Callable[[], object], budget_s: float) -> float:
     """A call that takes the whole budget is timed once."""
     run()
     times: list[float] = []
     while sum(times) < budget_s or (len(times) < FEWEST_ROUNDS and times[0] < budget_s):
-        start = clock()
+        start = time.perf_counter()
         run()
-        times.append(clock() - start)
+        times.append(time.perf_counter() - start)
     return 1e3 * statistics.median(times)
 
 
@@ -33,8 +33,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", type=Path, help="a file with SIZES and build()")
     parser.add_argument("--threads", type=int, required=True)
-    parser.add_argument("--seconds", type=float, required=True, help="the budget of each form")
-    parser.add_argument("--cpu-time", action="store_true", help="for one thread on a busy machine")
+    parser.add_argument("--seconds", type=float, required=True, help="the budget of each answer")
     options = parser.parse_args()
     torch.set_num_threads(options.threads)
     torch.set_grad_enabled(False)
@@ -42,10 +41,10 @@ def main() -> None:
     peer = importlib.import_module(options.peer.stem)
     params = peer.SIZES.get("medium", peer.SIZES["full"])
     eager = peer.build(peer.peers.Inputs(torch.device("cpu"), params))["optimized"]
-    clock = time.process_time if options.cpu_time else time.perf_counter
+    forms = {"eager": eager, "compiled": torch.compile(eager)}
     print(json.dumps({"version": torch.__version__, "params": params}), flush=True)
-    print(json.dumps({"eager": median_ms(eager, options.seconds, clock)}), flush=True)
-    print(json.dumps({"compiled": median_ms(torch.compile(eager), options.seconds, clock)}))
+    for request in sys.stdin:
+        print(median_ms(forms[request.strip()], options.seconds), flush=True)
 
 
 if __name__ == "__main__":

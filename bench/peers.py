@@ -1,10 +1,12 @@
 """Times each suite's fastest variant on the CPU device, beside eager and compiled PyTorch.
 
 Both sides run the size medium, on the same number of threads. PyTorch runs the pair's optimized
-form. A measurement that fails or passes its time limit is reported, and the others go on.
+form. A shared machine's speed drifts, so the sides take turns, and the best median of each counts.
+A measurement that fails or passes its time limit is reported, and the others go on.
 """
 
 import argparse
+import contextlib
 import json
 import os
 import subprocess
@@ -26,7 +28,8 @@ TARGETS: dict[str, dict[str, float]] = {
 # That suite's peer is ONNX Runtime, and its second case is too short to measure more than Python.
 YARDSTICKS = {"position-ids": BENCH / "rotation.py"}
 SETTINGS = {"position-ids": ["--set", "seq=1024"]}
-ROUNDS = 10
+FORMS = ("eager", "compiled")
+ROUNDS = 15
 TIMED_OUT = 124
 HEADINGS = ("Suite", "Variant", "kgate", "Eager", "Ratio", "Target", "Compiled", "Ratio", "Target")
 
@@ -44,19 +47,31 @@ def time_kgate(options: argparse.Namespace, suite: str) -> dict[str, Any]:
     return dict(json.loads(done.stdout or '{"results": [], "environment": {}}'))
 
 
-def time_pytorch(options: argparse.Namespace, suite: str) -> dict[str, Any]:
-    """As much as peer_times.py printed within the time limit."""
+def take_turns(options: argparse.Namespace, suite: str, facts: dict[str, Any]) -> dict[str, float]:
+    """The best median in milliseconds of each variant, and of PyTorch's forms."""
     peer = YARDSTICKS.get(suite, BENCH.parent / "suites" / suite / "peer.py")
     command = [
         *("timeout", str(options.timeout), options.python, "-B", BENCH / "peer_times.py", peer),
         *("--threads", str(options.threads), "--seconds", str(options.seconds)),
     ]
-    done = subprocess.run(command, stdout=subprocess.PIPE)
-    if done.returncode == TIMED_OUT:
+    best: dict[str, float] = {}
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+    ) as torch:
+        assert torch.stdin and torch.stdout
+        theirs = json.loads(torch.stdout.readline() or "{}")
+        for _ in range(options.turns):
+            run = time_kgate(options, suite)
+            facts.update({**run["environment"], **theirs})
+            times = latencies_ms(run, theirs.get("params", {}))
+            with contextlib.suppress(BrokenPipeError, ValueError):
+                for form in FORMS:
+                    torch.stdin.write(f"{form}\n".encode())
+                    times[form] = float(torch.stdout.readline())
+            best |= {name: min(ms, best.get(name, ms)) for name, ms in times.items()}
+    if torch.returncode == TIMED_OUT:
         print(f"bench-peers: PyTorch took over {options.timeout} s on {suite}", file=sys.stderr)
-    return {
-        key: value for line in done.stdout.splitlines() for key, value in json.loads(line).items()
-    }
+    return best
 
 
 def latencies_ms(run: dict[str, Any], peer_params: dict[str, Any]) -> dict[str, float]:
@@ -86,10 +101,8 @@ def print_row(*cells: str) -> None:
 def print_suite(options: argparse.Namespace, suite: str, facts: dict[str, str]) -> bool:
     """False if anything was not measured."""
     targets = TARGETS[suite]
-    run, theirs = time_kgate(options, suite), time_pytorch(options, suite)
-    facts.update({**run["environment"], **theirs})
-    ours = latencies_ms(run, theirs.get("params", {}))
-    eager, compiled = theirs.get("eager"), theirs.get("compiled")
+    ours = take_turns(options, suite, facts)
+    eager, compiled = (ours.pop(form, None) for form in FORMS)
     words = {True: "met", False: "missed", None: "unknown"}
     for variant, target in targets.items():
         own = ours.get(variant)
@@ -109,8 +122,9 @@ def main() -> None:
     parser.add_argument("--kgate", required=True, help="the program")
     parser.add_argument("--python", required=True, help="a Python that has torch")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--seconds", type=float, default=2, help="of timing, for each PyTorch form")
-    parser.add_argument("--timeout", type=int, default=240, help="seconds for PyTorch on one suite")
+    parser.add_argument("--turns", type=int, default=7)
+    parser.add_argument("--seconds", type=float, default=0.5, help="for a PyTorch form in a turn")
+    parser.add_argument("--timeout", type=int, default=400, help="seconds for PyTorch on one suite")
     options = parser.parse_args()
     if unknown := set(options.suites) - set(TARGETS):
         parser.error(f"no target for {', '.join(sorted(unknown))}")
