@@ -71,7 +71,13 @@ KG_DEVICE void compute_rows(delta_operands in, uint32_t first_row, uint32_t colu
         }
         KG_UNROLL
         for (int row = 0; row < rows; row++) {
-            store_bf16s(in.y + (size_t)row * in.v_heads * in.v_dim.value, width, outputs[row]);
+            kg_bf16 *y = in.y + (size_t)row * in.v_heads * in.v_dim.value;
+            /* Single packs would reach memory one by one. */
+            if (length > (uint32_t)width) {
+                stream_bf16s(y, width, outputs[row]);
+            } else {
+                store_bf16s(y, width, outputs[row]);
+            }
         }
         in.q += width;
         in.k += width;

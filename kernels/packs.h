@@ -117,6 +117,10 @@ KG_DEVICE float_pack pack_multiply_rn(float_pack a, float_pack b) {
 
 #else
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 /* The CPU runs a row's threads one after another, and each would find its place anew. So a kernel
  * may give the whole row to its first thread. The strict device shares it out as a GPU does. */
 #define ONE_THREAD_A_ROW (!kg_is_strict())
@@ -280,6 +284,17 @@ KG_DEVICE void store_bf16s(kg_bf16 *address, int width, kg_vector vector) {
     } else {
         *address = vector.u16[0];
     }
+}
+
+/* For an output too large for a CPU's cache, which would read each line before it writes it. */
+KG_DEVICE void stream_bf16s(kg_bf16 *address, int width, kg_vector vector) {
+#if defined(__x86_64__) && !defined(__CUDACC__) && !KG_ADDRESS_SANITIZER
+    if (width == PACK_SIZE) {
+        _mm_stream_si128((__m128i *)address, _mm_load_si128((const __m128i *)&vector));
+        return;
+    }
+#endif
+    store_bf16s(address, width, vector);
 }
 
 KG_DEVICE float_pack pack_load_bf16(const kg_bf16 *address, int width) {
