@@ -146,15 +146,15 @@ KG_DEVICE void kg_tile_store(float *address, unsigned stride, const kg_tile_sum 
 
 /* On the CPU lane 0 holds the whole tile. */
 typedef struct {
-    _Alignas(64) float opaque[KG_TILE_SIZE][KG_TILE_SIZE];
+    float opaque[KG_TILE_SIZE][KG_TILE_SIZE];
 } kg_tile_a;
 
 typedef struct {
-    _Alignas(64) float opaque[KG_TILE_SIZE][KG_TILE_SIZE];
+    float opaque[KG_TILE_SIZE][KG_TILE_SIZE];
 } kg_tile_b;
 
 typedef struct {
-    _Alignas(64) float opaque[KG_TILE_SIZE][KG_TILE_SIZE];
+    float opaque[KG_TILE_SIZE][KG_TILE_SIZE];
     uint32_t products; /* that this lane took part in */
 } kg_tile_sum;
 

@@ -22,7 +22,7 @@
 #define KG_ADDRESS_SANITIZER 0
 #endif
 
-/* Builds a CPU loop for AVX2 as well; the loader picks what the machine has. */
+/* Builds a CPU loop for AVX2 and AVX-512 as well; the loader picks what the machine has. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 &&          \
     !KG_ADDRESS_SANITIZER && !defined(__CUDACC__)
 #define KG_CPU_TUNED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
