@@ -2,6 +2,180 @@
 # comments of your own are safe here. `launched` and `from` are no limits: they explain a failure.
 version: 1
 rules:
+  - match: eager-decode/baseline
+    accepted: true
+    device: dry
+    device_name: NVIDIA H100 80GB HBM3
+    size: full
+    params: default
+    max: {kernels: 293, launch_calls: 293, library_calls: 96, flops: 616562688,
+          fp32_flops: 0, d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0,
+          h2d_bytes: 0, d2d_copies: 0, d2d_bytes: 0, pageable_copies: 0,
+          memsets: 0, host_syncs: 0, sync_ops: 0, unknown_reads: 0,
+          slow_conv_fallbacks: 0, channels_first_convs: 0, collectives: 0, collective_bytes: 0,
+          allocations: 0, module_loads: 0, compiled_regions: 0, compilations: 0,
+          peak_memory_bytes: 857735168}
+    launched: {cublasGemmEx: 96, "elementwise_kernel<CompareFunctor>": 1,
+               "elementwise_kernel<where_kernel_impl>": 1,
+               fmha_cutlassF_bf16_aligned_64x64_rf_sm80: 24,
+               "index_elementwise_kernel<index_copy_kernel_impl>": 24,
+               "vectorized_elementwise_kernel<CUDAFunctor_add>": 48,
+               "vectorized_elementwise_kernel<FillFunctor>": 2,
+               "vectorized_elementwise_kernel<MulFunctor>": 24,
+               "vectorized_elementwise_kernel<bfloat16_copy_kernel_cuda>": 1,
+               "vectorized_elementwise_kernel<silu_kernel>": 24, vectorized_layer_norm_kernel: 48}
+    from:
+      "aten::_fused_rms_norm at build/lib/kgate/suites/eager-decode.py:26": {kernels: 24,
+        launch_calls: 24}
+      "aten::mm at build/lib/kgate/suites/eager-decode.py:26": {kernels: 24, launch_calls: 24,
+        library_calls: 24, flops: 115605504}
+      "aten::index_copy_ at build/lib/kgate/suites/eager-decode.py:27": {kernels: 24,
+        launch_calls: 24}
+      "aten::_efficient_attention_forward at build/lib/kgate/suites/eager-decode.py:28": {kernels: 24,
+        launch_calls: 24}
+      "aten::add at build/lib/kgate/suites/eager-decode.py:29": {kernels: 24, launch_calls: 24}
+      "aten::mm at build/lib/kgate/suites/eager-decode.py:29": {kernels: 24, launch_calls: 24,
+        library_calls: 24, flops: 38535168}
+      "aten::_fused_rms_norm at build/lib/kgate/suites/eager-decode.py:30": {kernels: 24,
+        launch_calls: 24}
+      "aten::mm at build/lib/kgate/suites/eager-decode.py:30": {kernels: 24, launch_calls: 24,
+        library_calls: 24, flops: 308281344}
+      "aten::add at build/lib/kgate/suites/eager-decode.py:31": {kernels: 24, launch_calls: 24}
+      "aten::mm at build/lib/kgate/suites/eager-decode.py:31": {kernels: 24, launch_calls: 24,
+        library_calls: 24, flops: 154140672}
+      "aten::mul at build/lib/kgate/suites/eager-decode.py:31": {kernels: 24, launch_calls: 24}
+      "aten::silu at build/lib/kgate/suites/eager-decode.py:31": {kernels: 24, launch_calls: 24}
+      "aten::copy_ at build/lib/kgate/suites/eager-decode.py:68": {kernels: 1, launch_calls: 1}
+      "aten::fill_ at build/lib/kgate/suites/eager-decode.py:68": {kernels: 2, launch_calls: 2}
+      "aten::le at build/lib/kgate/suites/eager-decode.py:68": {kernels: 1, launch_calls: 1}
+      "aten::where at build/lib/kgate/suites/eager-decode.py:68": {kernels: 1, launch_calls: 1}
+  - match: eager-decode/optimized
+    accepted: true
+    device: dry
+    device_name: NVIDIA H100 80GB HBM3
+    size: full
+    params: default
+    max: {kernels: 293, launch_calls: 1, library_calls: 96, flops: 616562688,
+          fp32_flops: 0, d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0,
+          h2d_bytes: 0, d2d_copies: 0, d2d_bytes: 0, pageable_copies: 0,
+          memsets: 0, host_syncs: 0, sync_ops: 0, unknown_reads: 0,
+          slow_conv_fallbacks: 0, channels_first_convs: 0, collectives: 0, collective_bytes: 0,
+          allocations: 0, module_loads: 0, compiled_regions: 0, compilations: 0,
+          peak_memory_bytes: 891289600}
+    launched: {cublasGemmEx: 96, "elementwise_kernel<CompareFunctor>": 1,
+               "elementwise_kernel<where_kernel_impl>": 1,
+               fmha_cutlassF_bf16_aligned_64x64_rf_sm80: 24,
+               "index_elementwise_kernel<index_copy_kernel_impl>": 24,
+               "vectorized_elementwise_kernel<CUDAFunctor_add>": 48,
+               "vectorized_elementwise_kernel<FillFunctor>": 2,
+               "vectorized_elementwise_kernel<MulFunctor>": 24,
+               "vectorized_elementwise_kernel<bfloat16_copy_kernel_cuda>": 1,
+               "vectorized_elementwise_kernel<silu_kernel>": 24, vectorized_layer_norm_kernel: 48}
+    from:
+      "at build/lib/kgate/suites/eager-decode.py:45": {kernels: 293, launch_calls: 1,
+        library_calls: 96, flops: 616562688}
+  - match: math-attention/baseline
+    accepted: true
+    device: dry
+    device_name: NVIDIA H100 80GB HBM3
+    size: full
+    params: default
+    max: {kernels: 13, launch_calls: 13, library_calls: 2, flops: 233289179136,
+          fp32_flops: 233289179136, d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0,
+          h2d_bytes: 0, d2d_copies: 0, d2d_bytes: 0, pageable_copies: 0,
+          memsets: 0, host_syncs: 0, sync_ops: 0, unknown_reads: 0,
+          slow_conv_fallbacks: 0, channels_first_convs: 0, collectives: 0, collective_bytes: 0,
+          allocations: 0, module_loads: 0, compiled_regions: 0, compilations: 0,
+          peak_memory_bytes: 8707375104}
+    launched: {cublasSgemmStridedBatched: 2, "cunn_SoftMaxForwardReg<SoftMaxForwardEpilogue>": 1,
+               "elementwise_kernel<direct_copy_kernel_cuda>": 2,
+               "elementwise_kernel<where_kernel_impl>": 2, "reduce_kernel<and_kernel_cuda>": 1,
+               "vectorized_elementwise_kernel<FillFunctor>": 1,
+               "vectorized_elementwise_kernel<MulFunctor>": 2,
+               "vectorized_elementwise_kernel<isneginf_kernel_impl>": 2}
+    from:
+      "aten::_softmax at build/lib/kgate/suites/math-attention.py:25": {kernels: 1, launch_calls: 1}
+      "aten::all at build/lib/kgate/suites/math-attention.py:25": {kernels: 1, launch_calls: 1}
+      "aten::bmm at build/lib/kgate/suites/math-attention.py:25": {kernels: 2, launch_calls: 2,
+        library_calls: 2, flops: 233289179136, fp32_flops: 233289179136}
+      "aten::copy_ at build/lib/kgate/suites/math-attention.py:25": {kernels: 2, launch_calls: 2}
+      "aten::fill_ at build/lib/kgate/suites/math-attention.py:25": {kernels: 1, launch_calls: 1}
+      "aten::isneginf at build/lib/kgate/suites/math-attention.py:25": {kernels: 2, launch_calls: 2}
+      "aten::mul at build/lib/kgate/suites/math-attention.py:25": {kernels: 2, launch_calls: 2}
+      "aten::where at build/lib/kgate/suites/math-attention.py:25": {kernels: 2, launch_calls: 2}
+  - match: math-attention/optimized
+    accepted: true
+    device: dry
+    device_name: NVIDIA H100 80GB HBM3
+    size: full
+    params: default
+    max: {kernels: 3, launch_calls: 3, library_calls: 0, flops: 0,
+          fp32_flops: 0, d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0,
+          h2d_bytes: 0, d2d_copies: 0, d2d_bytes: 0, pageable_copies: 0,
+          memsets: 0, host_syncs: 0, sync_ops: 0, unknown_reads: 0,
+          slow_conv_fallbacks: 0, channels_first_convs: 0, collectives: 0, collective_bytes: 0,
+          allocations: 0, module_loads: 0, compiled_regions: 0, compilations: 0,
+          peak_memory_bytes: 421527552}
+    launched: {"elementwise_kernel<direct_copy_kernel_cuda>": 2,
+               fmha_cutlassF_f32_aligned_64x64_rf_sm80: 1}
+    from:
+      "aten::_efficient_attention_forward at build/lib/kgate/suites/math-attention.py:29": {kernels: 1,
+        launch_calls: 1}
+      "aten::copy_ at build/lib/kgate/suites/math-attention.py:30": {kernels: 2, launch_calls: 2}
+  - match: needless-copy/baseline
+    accepted: true
+    device: dry
+    device_name: NVIDIA H100 80GB HBM3
+    size: full
+    params: default
+    max: {kernels: 216, launch_calls: 216, library_calls: 54, flops: 1174136684544,
+          fp32_flops: 0, d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0,
+          h2d_bytes: 0, d2d_copies: 0, d2d_bytes: 0, pageable_copies: 0,
+          memsets: 0, host_syncs: 0, sync_ops: 0, unknown_reads: 0,
+          slow_conv_fallbacks: 0, channels_first_convs: 0, collectives: 0, collective_bytes: 0,
+          allocations: 0, module_loads: 0, compiled_regions: 0, compilations: 0,
+          peak_memory_bytes: 597688320}
+    launched: {cublasGemmEx: 54, "elementwise_kernel<direct_copy_kernel_cuda>": 81,
+               "flash_fwd_kernel<Flash_fwd_kernel_traits, bfloat16_t>": 27,
+               "vectorized_elementwise_kernel<CUDAFunctor_add>": 27,
+               vectorized_layer_norm_kernel: 27}
+    from:
+      "aten::mm at build/lib/kgate/suites/needless-copy.py:26": {kernels: 27, launch_calls: 27,
+        library_calls: 27, flops: 880602513408}
+      "aten::native_layer_norm at build/lib/kgate/suites/needless-copy.py:26": {kernels: 27,
+        launch_calls: 27}
+      "aten::copy_ at build/lib/kgate/suites/needless-copy.py:28": {kernels: 81, launch_calls: 81}
+      "aten::_flash_attention_forward at build/lib/kgate/suites/needless-copy.py:29": {kernels: 27,
+        launch_calls: 27}
+      "aten::add at build/lib/kgate/suites/needless-copy.py:30": {kernels: 27, launch_calls: 27}
+      "aten::mm at build/lib/kgate/suites/needless-copy.py:30": {kernels: 27, launch_calls: 27,
+        library_calls: 27, flops: 293534171136}
+  - match: needless-copy/optimized
+    accepted: true
+    device: dry
+    device_name: NVIDIA H100 80GB HBM3
+    size: full
+    params: default
+    max: {kernels: 135, launch_calls: 135, library_calls: 54, flops: 1174136684544,
+          fp32_flops: 0, d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0,
+          h2d_bytes: 0, d2d_copies: 0, d2d_bytes: 0, pageable_copies: 0,
+          memsets: 0, host_syncs: 0, sync_ops: 0, unknown_reads: 0,
+          slow_conv_fallbacks: 0, channels_first_convs: 0, collectives: 0, collective_bytes: 0,
+          allocations: 0, module_loads: 0, compiled_regions: 0, compilations: 0,
+          peak_memory_bytes: 576716800}
+    launched: {cublasGemmEx: 54, "flash_fwd_kernel<Flash_fwd_kernel_traits, bfloat16_t>": 27,
+               "vectorized_elementwise_kernel<CUDAFunctor_add>": 27,
+               vectorized_layer_norm_kernel: 27}
+    from:
+      "aten::mm at build/lib/kgate/suites/needless-copy.py:26": {kernels: 27, launch_calls: 27,
+        library_calls: 27, flops: 880602513408}
+      "aten::native_layer_norm at build/lib/kgate/suites/needless-copy.py:26": {kernels: 27,
+        launch_calls: 27}
+      "aten::_flash_attention_forward at build/lib/kgate/suites/needless-copy.py:29": {kernels: 27,
+        launch_calls: 27}
+      "aten::add at build/lib/kgate/suites/needless-copy.py:30": {kernels: 27, launch_calls: 27}
+      "aten::mm at build/lib/kgate/suites/needless-copy.py:30": {kernels: 27, launch_calls: 27,
+        library_calls: 27, flops: 293534171136}
   - match: onnx-position-ids/baseline
     accepted: true
     device: dry
@@ -42,6 +216,115 @@ rules:
       "at suites/position-ids/peer.py:241": {h2d_copies: 1, h2d_bytes: 24576, pageable_copies: 1}
       "at suites/position-ids/peer.py:246": {kernels: 74, launch_calls: 74, d2d_copies: 12,
         d2d_bytes: 31457280}
+  - match: recompile/baseline
+    accepted: true
+    device: dry
+    device_name: NVIDIA H100 80GB HBM3
+    size: full
+    params: default
+    max: {kernels: 708, launch_calls: 708, library_calls: 30, flops: 25904021504,
+          fp32_flops: 0, d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0,
+          h2d_bytes: 0, d2d_copies: 17, d2d_bytes: 12951552, pageable_copies: 0,
+          memsets: 0, host_syncs: 26, sync_ops: 0, unknown_reads: 0,
+          slow_conv_fallbacks: 0, channels_first_convs: 0, collectives: 0, collective_bytes: 0,
+          allocations: 0, module_loads: 3, compiled_regions: 1, compilations: 1,
+          peak_memory_bytes: 121634816}
+    launched: {cublasGemmEx: 30,
+               "distribution_elementwise_grid_stride_kernel<normal_and_transform, CUDAGeneratorImpl>": 4,
+               triton_per_fused_native_layer_norm_0: 1, triton_poi_fused_gelu_1: 15,
+               "vectorized_elementwise_kernel<FillFunctor>": 658}
+    from:
+      "Torch-Compiled Region at build/lib/kgate/suites/recompile.py:17": {compiled_regions: 1}
+      "aten::addmm at build/lib/kgate/suites/recompile.py:17": {kernels: 1, launch_calls: 1,
+        library_calls: 1, flops: 855638016, d2d_copies: 1, d2d_bytes: 208896}
+      "aten::copy_ at build/lib/kgate/suites/recompile.py:17": {d2d_copies: 14, d2d_bytes: 11698176}
+      "aten::fill_ at build/lib/kgate/suites/recompile.py:17": {kernels: 214, launch_calls: 214}
+      "aten::mm at build/lib/kgate/suites/recompile.py:17": {kernels: 1, launch_calls: 1,
+        library_calls: 1, flops: 855638016}
+      "triton_per_fused_native_layer_norm_0 at build/lib/kgate/suites/recompile.py:17": {kernels: 1,
+        launch_calls: 1}
+      "triton_poi_fused_gelu_1 at build/lib/kgate/suites/recompile.py:17": {kernels: 15,
+        launch_calls: 15, host_syncs: 8}
+      "_compile.compile_inner (dynamo_timed) at build/lib/kgate/suites/recompile.py:46": {host_syncs: 18,
+        module_loads: 3, compilations: 1}
+      "aten::copy_ at build/lib/kgate/suites/recompile.py:46": {d2d_copies: 2, d2d_bytes: 1044480}
+      "aten::fill_ at build/lib/kgate/suites/recompile.py:46": {kernels: 444, launch_calls: 444}
+      "aten::mm at build/lib/kgate/suites/recompile.py:46": {kernels: 28, launch_calls: 28,
+        library_calls: 28, flops: 24192745472}
+      "aten::normal_ at build/lib/kgate/suites/recompile.py:46": {kernels: 4, launch_calls: 4}
+  - match: "recompile/baseline/## Call CompiledFxGraph KEY ##"
+    accepted: true
+    device: dry
+    device_name: NVIDIA H100 80GB HBM3
+    size: full
+    params: default
+    max: {kernels: 232, launch_calls: 232, library_calls: 2, flops: 1711276032,
+          fp32_flops: 0, d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0,
+          h2d_bytes: 0, d2d_copies: 15, d2d_bytes: 11907072, pageable_copies: 0,
+          memsets: 0, host_syncs: 8, sync_ops: 0, unknown_reads: 0,
+          slow_conv_fallbacks: 0, channels_first_convs: 0, collectives: 0, collective_bytes: 0,
+          allocations: 0, module_loads: 0, compiled_regions: 0, compilations: 0,
+          peak_memory_bytes: 121634816}
+    launched: {cublasGemmEx: 2, triton_per_fused_native_layer_norm_0: 1,
+               triton_poi_fused_gelu_1: 15, "vectorized_elementwise_kernel<FillFunctor>": 214}
+    from:
+      "aten::addmm at build/lib/kgate/suites/recompile.py:17": {kernels: 1, launch_calls: 1,
+        library_calls: 1, flops: 855638016, d2d_copies: 1, d2d_bytes: 208896}
+      "aten::copy_ at build/lib/kgate/suites/recompile.py:17": {d2d_copies: 14, d2d_bytes: 11698176}
+      "aten::fill_ at build/lib/kgate/suites/recompile.py:17": {kernels: 214, launch_calls: 214}
+      "aten::mm at build/lib/kgate/suites/recompile.py:17": {kernels: 1, launch_calls: 1,
+        library_calls: 1, flops: 855638016}
+      "triton_per_fused_native_layer_norm_0 at build/lib/kgate/suites/recompile.py:17": {kernels: 1,
+        launch_calls: 1}
+      "triton_poi_fused_gelu_1 at build/lib/kgate/suites/recompile.py:17": {kernels: 15,
+        launch_calls: 15, host_syncs: 8}
+  - match: recompile/optimized
+    accepted: true
+    device: dry
+    device_name: NVIDIA H100 80GB HBM3
+    size: full
+    params: default
+    max: {kernels: 4, launch_calls: 4, library_calls: 2, flops: 1711276032,
+          fp32_flops: 0, d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0,
+          h2d_bytes: 0, d2d_copies: 1, d2d_bytes: 208896, pageable_copies: 0,
+          memsets: 0, host_syncs: 0, sync_ops: 0, unknown_reads: 0,
+          slow_conv_fallbacks: 0, channels_first_convs: 0, collectives: 0, collective_bytes: 0,
+          allocations: 0, module_loads: 0, compiled_regions: 1, compilations: 0,
+          peak_memory_bytes: 121634816}
+    launched: {cublasGemmEx: 2, triton_per_fused_native_layer_norm_0: 1, triton_poi_fused_gelu_1: 1}
+    from:
+      "Torch-Compiled Region at build/lib/kgate/suites/recompile.py:17": {compiled_regions: 1}
+      "aten::addmm at build/lib/kgate/suites/recompile.py:17": {kernels: 1, launch_calls: 1,
+        library_calls: 1, flops: 855638016, d2d_copies: 1, d2d_bytes: 208896}
+      "aten::mm at build/lib/kgate/suites/recompile.py:17": {kernels: 1, launch_calls: 1,
+        library_calls: 1, flops: 855638016}
+      "triton_per_fused_native_layer_norm_0 at build/lib/kgate/suites/recompile.py:17": {kernels: 1,
+        launch_calls: 1}
+      "triton_poi_fused_gelu_1 at build/lib/kgate/suites/recompile.py:17": {kernels: 1,
+        launch_calls: 1}
+  - match: "recompile/optimized/## Call CompiledFxGraph KEY ##"
+    accepted: true
+    device: dry
+    device_name: NVIDIA H100 80GB HBM3
+    size: full
+    params: default
+    max: {kernels: 4, launch_calls: 4, library_calls: 2, flops: 1711276032,
+          fp32_flops: 0, d2h_copies: 0, d2h_bytes: 0, h2d_copies: 0,
+          h2d_bytes: 0, d2d_copies: 1, d2d_bytes: 208896, pageable_copies: 0,
+          memsets: 0, host_syncs: 0, sync_ops: 0, unknown_reads: 0,
+          slow_conv_fallbacks: 0, channels_first_convs: 0, collectives: 0, collective_bytes: 0,
+          allocations: 0, module_loads: 0, compiled_regions: 0, compilations: 0,
+          peak_memory_bytes: 121634816}
+    launched: {cublasGemmEx: 2, triton_per_fused_native_layer_norm_0: 1, triton_poi_fused_gelu_1: 1}
+    from:
+      "aten::addmm at build/lib/kgate/suites/recompile.py:17": {kernels: 1, launch_calls: 1,
+        library_calls: 1, flops: 855638016, d2d_copies: 1, d2d_bytes: 208896}
+      "aten::mm at build/lib/kgate/suites/recompile.py:17": {kernels: 1, launch_calls: 1,
+        library_calls: 1, flops: 855638016}
+      "triton_per_fused_native_layer_norm_0 at build/lib/kgate/suites/recompile.py:17": {kernels: 1,
+        launch_calls: 1}
+      "triton_poi_fused_gelu_1 at build/lib/kgate/suites/recompile.py:17": {kernels: 1,
+        launch_calls: 1}
   - match: torch-mask-index/baseline
     accepted: true
     device: dry
