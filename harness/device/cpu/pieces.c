@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "device/cpu/onednn.h"
+#include "device/cpu/pairs.h"
 #include "grids.h"
 
 /* A piece's pixels should stay in a core's own cache. */
@@ -16,6 +16,7 @@ enum { KEPT_KERNELS = 256, BUFFER_ALIGNMENT = 4096 };
 typedef struct {
     onednn_shape shape;
     onednn_kernel *kernel; /* NULL if oneDNN has none */
+    int64_t pair_block;
 } kept_kernel;
 
 enum { PIXELS, WEIGHTS, PACKED, SUMS, SCRATCH, BUFFERS };
@@ -53,16 +54,17 @@ void piece_runner_destroy(piece_runner *runner) {
     free(runner);
 }
 
-static const onednn_kernel *kernel_for(piece_runner *runner, const onednn_shape *shape) {
+static kept_kernel kernel_for(piece_runner *runner, const onednn_shape *shape) {
     for (size_t i = 0; i < runner->made && i < KEPT_KERNELS; i++) {
         if (memcmp(&runner->kernels[i].shape, shape, sizeof *shape) == 0) {
-            return runner->kernels[i].kernel;
+            return runner->kernels[i];
         }
     }
     kept_kernel *oldest = &runner->kernels[runner->made++ % KEPT_KERNELS];
     onednn_kernel_destroy(oldest->kernel);
-    *oldest = (kept_kernel){*shape, onednn_kernel_create(shape)};
-    return oldest->kernel;
+    onednn_kernel *kernel = onednn_kernel_create(shape);
+    *oldest = (kept_kernel){*shape, kernel, kernel ? pairs_find_block(kernel, shape) : 0};
+    return *oldest;
 }
 
 static int64_t within(int64_t value, int64_t least, int64_t most) {
@@ -99,7 +101,7 @@ typedef struct {
     piece_runner *runner;
     const sliding_product *job;
     onednn_shape shape;
-    const onednn_kernel *kernel;
+    kept_kernel kept;
     int64_t down, across, boxes;
     int64_t batch; /* how many pieces go to a worker together */
     size_t offsets[BUFFERS + 1];
@@ -198,7 +200,9 @@ static bool run_piece(const piece_work *work, worker_buffers *own, int64_t group
     if (own->group != group) {
         own->group = group;
         const void *weights = weights_of(work, first, count, (staging){buffers[WEIGHTS], as});
-        if (!onednn_pack(work->kernel, weights, buffers[PACKED], buffers[SCRATCH])) {
+        if (work->kept.pair_block) {
+            pairs_pack(&work->shape, work->kept.pair_block, weights, buffers[PACKED]);
+        } else if (!onednn_pack(work->kept.kernel, weights, buffers[PACKED], buffers[SCRATCH])) {
             return false;
         }
     }
@@ -206,7 +210,7 @@ static bool run_piece(const piece_work *work, worker_buffers *own, int64_t group
         own->box = box;
         own->pixels = pixels_of(work, place_of(work, box), (staging){buffers[PIXELS], as});
     }
-    if (!onednn_convolve(work->kernel, own->pixels, buffers[PACKED], buffers[SUMS],
+    if (!onednn_convolve(work->kept.kernel, own->pixels, buffers[PACKED], buffers[SUMS],
                          buffers[SCRATCH])) {
         return false;
     }
@@ -242,9 +246,9 @@ static void lay_out_buffers(piece_work *work) {
     const size_t bytes[BUFFERS] = {
         [PIXELS] = (size_t)(shape->in[0] * shape->in[1] * shape->channels) * value_bytes,
         [WEIGHTS] = (size_t)(shape->filters * work->job->product->k) * value_bytes,
-        [PACKED] = onednn_packed_bytes(work->kernel),
+        [PACKED] = onednn_packed_bytes(work->kept.kernel),
         [SUMS] = (size_t)(shape->out[0] * shape->out[1] * shape->filters) * sizeof(float),
-        [SCRATCH] = onednn_scratch_bytes(work->kernel),
+        [SCRATCH] = onednn_scratch_bytes(work->kept.kernel),
     };
     for (int i = 0; i < BUFFERS; i++) {
         work->offsets[i + 1] =
@@ -267,13 +271,13 @@ status pieces_run(piece_runner *runner, const sliding_product *job, bool *taken,
     piece_work work = {.runner = runner, .job = job, .shape = piece_shape(job)};
     if (job->product->dtype == KG_BF16 && onednn_has_bf16()) {
         work.shape.dtype = KG_BF16;
-        work.kernel = kernel_for(runner, &work.shape);
+        work.kept = kernel_for(runner, &work.shape);
     }
-    if (!work.kernel) {
+    if (!work.kept.kernel) {
         work.shape.dtype = KG_F32;
-        work.kernel = kernel_for(runner, &work.shape);
+        work.kept = kernel_for(runner, &work.shape);
     }
-    if (!work.kernel) {
+    if (!work.kept.kernel) {
         return STATUS_OK;
     }
     *taken = true;

@@ -2,6 +2,7 @@
  * warp also meet at each load and store, to check that they agree. */
 #include "kgate_tile.h"
 
+#include "device/cpu/transpose.h"
 #include "packs.h"
 
 #undef kg_tile_load_a
@@ -41,9 +42,6 @@ static bool may_access(const void *address, size_t stride_bytes) {
     return kg_lane() == 0;
 }
 
-/* Eight values of a tile, which is only as aligned as floats. */
-typedef uint32_t half_row __attribute__((vector_size(32), aligned(4), may_alias));
-
 void kg_tile_zero(kg_tile_sum *sum) {
     sum->products = 0;
     if (kg_lane() == 0) {
@@ -59,7 +57,7 @@ KG_CPU_TUNED static void load_rows(float tile[][KG_TILE_SIZE], const void *addre
                 dtype == KG_F32
                     ? pack_round_bf16(pack_load_f32((const float *)address + m * stride + k))
                     : pack_load_bf16((const kg_bf16 *)address + m * stride + k, PACK_SIZE);
-            *(half_row *)&tile[m][k] = (half_row)pack.at;
+            *(eight_words *)&tile[m][k] = (eight_words)pack.at;
         }
     }
 }
@@ -76,39 +74,17 @@ void kg_tile_round_a(kg_tile_a *a, const float *address, unsigned stride) {
     }
 }
 
-/* Eight rows of eight words change places with their columns, in three rounds of the shuffles that
- * AVX2 has. */
-KG_INLINE void transpose_words(half_row rows[8]) {
-    half_row pairs[8];
-    half_row fours[8];
-    for (size_t i = 0; i < 8; i += 2) {
-        pairs[i] = __builtin_shufflevector(rows[i], rows[i + 1], 0, 8, 1, 9, 4, 12, 5, 13);
-        pairs[i + 1] = __builtin_shufflevector(rows[i], rows[i + 1], 2, 10, 3, 11, 6, 14, 7, 15);
-    }
-    for (size_t i = 0; i < 4; i++) {
-        size_t from = i / 2 * 4 + i % 2;
-        fours[2 * i] =
-            __builtin_shufflevector(pairs[from], pairs[from + 2], 0, 1, 8, 9, 4, 5, 12, 13);
-        fours[2 * i + 1] =
-            __builtin_shufflevector(pairs[from], pairs[from + 2], 2, 3, 10, 11, 6, 7, 14, 15);
-    }
-    for (size_t i = 0; i < 4; i++) {
-        rows[i] = __builtin_shufflevector(fours[i], fours[i + 4], 0, 1, 2, 3, 8, 9, 10, 11);
-        rows[i + 4] = __builtin_shufflevector(fours[i], fours[i + 4], 4, 5, 6, 7, 12, 13, 14, 15);
-    }
-}
-
 /* A word holds two steps of the depth, so turning words round does half the work. */
 KG_CPU_TUNED static void load_columns(kg_tile_b *b, const kg_bf16 *address, size_t stride) {
     for (size_t n = 0; n < KG_TILE_SIZE; n += PACK_SIZE) {
-        half_row words[PACK_SIZE];
+        eight_words words[PACK_SIZE];
         for (size_t i = 0; i < PACK_SIZE; i++) {
-            words[i] = *(const half_row *)(address + (n + i) * stride);
+            words[i] = *(const eight_words *)(address + (n + i) * stride);
         }
         transpose_words(words);
         for (size_t i = 0; i < PACK_SIZE; i++) {
-            *(half_row *)&b->opaque[2 * i][n] = words[i] << 16;
-            *(half_row *)&b->opaque[2 * i + 1][n] = words[i] & 0xffff0000U;
+            *(eight_words *)&b->opaque[2 * i][n] = words[i] << 16;
+            *(eight_words *)&b->opaque[2 * i + 1][n] = words[i] & 0xffff0000U;
         }
     }
 }
