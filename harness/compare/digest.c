@@ -185,16 +185,21 @@ int digest_kernel_order(const void *a, const void *b) {
 /* `steps` is optional, and is taken away. */
 static void read_kernels(digest_source *source, const run_result *result, const run_result *steps,
                          pool *memory, result_digest *digest) {
-    size_t own = result->kernels.count;
-    size_t count = own + (steps ? steps->kernels.count : 0);
+    size_t count = result->kernels.count;
+    for (const run_result *kind = NULL;
+         (kind = result_next_step_kind(&source->lookup, steps, kind));) {
+        count += kind->kernels.count;
+    }
     digest_kernel *all = digest->kernels = pool_alloc(memory, count + 1, sizeof *all);
-    for (size_t i = 0; all && i < count; i++) {
-        all[i] = i < own ? read_kernel(result, &result->kernels.items[i], !result->range)
-                         : read_kernel(steps, &steps->kernels.items[i - own], true);
-        double sign = i < own ? 1 : -1;
-        all[i] =
-            (digest_kernel){source->short_names ? short_name(source, all[i].name) : all[i].name,
-                            sign * all[i].most, sign * all[i].mean, sign * all[i].time_ns};
+    digest_kernel *next = all;
+    for (const run_result *of = result; all && of;
+         of = result_next_step_kind(&source->lookup, steps, of == result ? NULL : of)) {
+        double sign = of == result ? 1 : -1;
+        for (size_t i = 0; i < of->kernels.count; i++) {
+            digest_kernel one = read_kernel(of, &of->kernels.items[i], !result->range);
+            *next++ = (digest_kernel){source->short_names ? short_name(source, one.name) : one.name,
+                                      sign * one.most, sign * one.mean, sign * one.time_ns};
+        }
     }
     if (all) {
         qsort(all, count, sizeof *all, digest_kernel_order);
@@ -219,19 +224,20 @@ static name_id origin_id(name_table *names, const work_origin *origin) {
     return id;
 }
 
-/* The totals of a whole's origins, less those in its steps. */
-static void read_origins_outside(const run_result *whole, const run_result *steps, pool *memory,
-                                 result_digest *digest) {
+/* Leaves the totals of a whole's origins, less those in `steps`, which is optional. */
+static void take_origins_outside(const run_result *steps, pool *memory, result_digest *digest) {
     name_table inside = {0};
     for (size_t i = 0; steps && i < steps->origins.count; i++) {
         memory->exhausted |= origin_id(&inside, &steps->origins.items[i]) == NO_NAME;
     }
     size_t known = names_limit(&inside);
-    work_origin *kept = pool_alloc(memory, whole->origins.count + 1, sizeof *kept);
+    const work_origin *origins = digest->origins;
+    size_t origin_count = digest->origin_count;
+    work_origin *kept = pool_alloc(memory, origin_count + 1, sizeof *kept);
     digest->origins = kept;
     digest->origin_count = 0;
-    for (size_t i = 0; !memory->exhausted && i < whole->origins.count; i++) {
-        const work_origin *origin = &whole->origins.items[i];
+    for (size_t i = 0; !memory->exhausted && i < origin_count; i++) {
+        const work_origin *origin = &origins[i];
         name_id id = steps ? origin_id(&inside, origin) : NO_NAME;
         const work_counts *less =
             id != NO_NAME && id < known ? &steps->origins.items[id - 1].total : NULL;
@@ -270,7 +276,10 @@ bool digest_make(digest_source *source, const run_result *result, const char *st
         digest->spans_steps = result_spans_steps(&source->lookup, result, step);
     } else {
         read_whole(result, steps, memory, digest);
-        read_origins_outside(result, steps, memory, digest);
+        const run_result *kind = result_next_step_kind(&source->lookup, steps, NULL);
+        do {
+            take_origins_outside(kind, memory, digest);
+        } while ((kind = result_next_step_kind(&source->lookup, steps, kind)));
     }
     if (steps && (!result->range || digest->spans_steps)) {
         digest->steps = steps->instances;

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "result/spelling.h"
+
 const char *result_usual_step(const run_lookup *lookup, const run_result *result) {
     const run_subject *subject = lookup_subject(lookup, result->subject);
     return subject ? subject->step : NULL;
@@ -10,6 +12,21 @@ const char *result_usual_step(const run_lookup *lookup, const run_result *result
 const run_result *result_find_steps(const run_lookup *lookup, const run_result *of,
                                     const char *step) {
     return step && !of->variant ? lookup_range(lookup, of, step) : NULL;
+}
+
+const run_result *result_next_step_kind(const run_lookup *lookup, const run_result *steps,
+                                        const run_result *kind) {
+    if (!steps || !ranges_are_server_steps(steps->range, steps->range)) {
+        return kind ? NULL : steps;
+    }
+    const run_result *first = lookup->run->results.items;
+    for (kind = kind ? kind + 1 : first; kind < first + lookup->run->results.count; kind++) {
+        if (kind->rank == steps->rank && ranges_are_server_steps(steps->range, kind->range) &&
+            lookup_range(lookup, steps, kind->range) == kind) {
+            return kind;
+        }
+    }
+    return NULL;
 }
 
 static double highest_in(const work_shapes *shapes, metric_id metric) {
@@ -35,8 +52,12 @@ static bool spans(const run_lookup *lookup, const run_result *range, const run_r
     for (metric_id m = 0; around->known && !outweighs && m < METRIC_COUNT; m++) {
         double ends = fmax(work_counts_get(&around->before, m), work_counts_get(&around->after, m));
         double piece = fmax(highest_in(&steps->shapes, m), highest_in(&around->between, m));
-        outweighs = metric_table[m].combining == COMBINE_SUM &&
-                    highest_in(&range->shapes, m) > fmax(ends, piece);
+        double highest = highest_in(&range->shapes, m);
+        outweighs = metric_table[m].combining == COMBINE_SUM && highest > fmax(ends, piece);
+        for (const run_result *kind = NULL;
+             outweighs && (kind = result_next_step_kind(lookup, steps, kind));) {
+            outweighs = highest > highest_in(&kind->shapes, m);
+        }
     }
     return outweighs;
 }

@@ -8,6 +8,10 @@
 /* The range `step`, which is optional, of a workload's result; or NULL. */
 const run_result *result_find_steps(const run_lookup *lookup, const run_result *of,
                                     const char *step);
+/* The kinds of step: `steps` itself, which is optional, and a server's others of the same rank.
+ * Start with `kind` NULL; NULL follows the last. */
+const run_result *result_next_step_kind(const run_lookup *lookup, const run_result *steps,
+                                        const run_result *kind);
 /* Whether it is a range around several instances of `step`, which is optional. */
 bool result_spans_steps(const run_lookup *lookup, const run_result *result, const char *step);
 /* The step that the run marks for a result's subject, or NULL. */

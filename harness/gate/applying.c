@@ -5,6 +5,7 @@
 #include "gate/counts.h"
 #include "gate/figure.h"
 #include "gate/limits.h"
+#include "result/spelling.h"
 
 static void add_mismatch(gate_judgement *judge, const gate_rule *rule, bool accepted,
                          const char *cause) {
@@ -163,12 +164,16 @@ static status apply_rule(gate_judgement *judge, const gate_rule *rule,
                                                                   : STATUS_OK;
 }
 
-/* Counts were accepted for a workload, but not for this device or this rank. No other result
- * answers for that work, as the whole does for a new range. */
+/* Counts were accepted for a workload, but not for this device, rank or kind of step. No other
+ * result answers for that work, as the whole does for a new range. */
 static void report_unaccepted(gate_judgement *judge) {
     for (size_t i = 0; i < judge->run->results.count; i++) {
         const run_result *result = &judge->run->results.items[i];
         subject_context *subject = judge_subject(judge, i);
+        if (!judge->contexts[i].accepted && ranges_are_server_steps(subject->step, result->range)) {
+            judge_add_fault(judge, i,
+                            "counts were accepted for other kinds of step, and not for this one");
+        }
         if (result->range || run_view_subject(&judge->view, i)->suite ||
             judge->contexts[i].accepted) {
             continue;

@@ -7,6 +7,7 @@
 #include "gate/explain.h"
 #include "gate/figure.h"
 #include "gate/limits.h"
+#include "result/spelling.h"
 
 typedef struct {
     gate_judgement *judge;
@@ -199,12 +200,14 @@ void judge_by_reference_run(gate_judgement *judge) {
             continue;
         }
         any = true;
-        /* A range may come or go: the whole answers for its work. */
+        /* A range may come or go: the whole answers for its work, unless it is a step. */
+        bool answered = result->range && !ranges_are_server_steps(
+                                             judge_step(judge, i, REFERENCE_RUN), result->range);
         const char *fault = reference_fault(judge, i);
         if (!fault) {
             judge_pair(judge, i);
-        } else if (!result->range && (judge->contexts[i].against || !result->variant ||
-                                      judge->request->against_only)) {
+        } else if (!answered && (judge->contexts[i].against || !result->variant ||
+                                 judge->request->against_only)) {
             judge_add_fault(judge, i, fault);
         }
     }

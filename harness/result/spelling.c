@@ -74,6 +74,16 @@ bool range_name_today(const char *name, text *today) {
     return differs;
 }
 
+bool ranges_are_server_steps(const char *a, const char *b) {
+    bool both = false;
+    for (size_t i = 0; a && b && !both && i < COUNT_OF(changing_names); i++) {
+        const char *pattern = changing_names[i].pattern;
+        both = !changing_names[i].fixed && *b == *pattern && glob_match(pattern, a) &&
+               glob_match(pattern, b);
+    }
+    return both;
+}
+
 bool range_is_decode_step(const char *range) {
     return glob_match("execute_*context_0(*)_generation_N*", range) ||
            glob_match("execute_new_0_cached_N", range) || glob_match("step[DECODE bs=N*]", range) ||

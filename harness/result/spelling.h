@@ -11,6 +11,9 @@
  * If today's name is another, this appends it to `today` and returns true. */
 bool range_name_today(const char *name, text *today);
 
+/* Whether two ranges, as they are stored, are steps of one server, as a prefill and a decode are.
+ * Its traffic decides their number and order. Either may be NULL. */
+bool ranges_are_server_steps(const char *a, const char *b);
 /* Whether a range, as it is stored, is a server's step that only decodes. */
 bool range_is_decode_step(const char *range);
 

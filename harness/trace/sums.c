@@ -1,5 +1,6 @@
 #include "trace/sums.h"
 
+#include "result/spelling.h"
 #include "trace/instance.h"
 
 enum {
@@ -222,11 +223,30 @@ static bool narrow_holders(summing *sum, event_id range) {
     return true;
 }
 
+/* A prefill is no work between two decodes, but a step like them. */
+static bool sweep_server_steps(summing *sum) {
+    const trace_index *index = sum->share->work->index;
+    int64_t position = sum->result->instances;
+    bool fits = true;
+    for (size_t at = 0; fits && at < index->ranges.count; at++) {
+        event_id range = index->ranges.items[at];
+        if (!(index->facts[range].flags & FACT_OUTSIDE) && share_has_event(sum->share, range) &&
+            ranges_are_server_steps(sum->result->range,
+                                    names_string(&index->labels, index_label(index, range)))) {
+            work_instance instance = work_instance_of(sum->share->work, range);
+            fits = around_add(&sum->book->around, &instance, position++, &sum->book->shapes,
+                              &sum->sums->instances, &sum->result->around);
+        }
+    }
+    return fits;
+}
+
 static bool add_group(summing *sum, work_group *group) {
     const trace_work *work = sum->share->work;
     run_result *result = sum->result;
     around_sweep *sweep = &sum->book->around;
-    bool fits = true;
+    bool of_server = ranges_are_server_steps(result->range, result->range);
+    bool fits = !of_server || sweep_server_steps(sum);
     result->around.known |= sum->sums->traces == 0;
     group->drawn_ns = 0;
     for (uint32_t i = 0; fits && i < group->count; i++) {
@@ -236,8 +256,8 @@ static bool add_group(summing *sum, work_group *group) {
         }
         work_instance instance = work_instance_of(work, range);
         fits = narrow_holders(sum, range) &&
-               around_add(sweep, &instance, result->instances, &sum->book->shapes,
-                          &sum->sums->instances, &result->around) &&
+               (of_server || around_add(sweep, &instance, result->instances, &sum->book->shapes,
+                                        &sum->sums->instances, &result->around)) &&
                add_instance(sum, &instance);
         bool has_work = sum->instance.of[METRIC_KERNELS] > 0 || !work->index->has_kernels;
         group->drawn_ns += has_work && !instance.cut ? sum->instance.of[METRIC_LATENCY] : 0;

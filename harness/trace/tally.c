@@ -151,18 +151,20 @@ static status count_devices(tally_sheet *sheet, trace_work *work, trace_index *i
     return outcome;
 }
 
-/* PyTorch's step, or else a server's. */
+/* PyTorch's step, or else a server's: its decode, if it has one. */
 static const char *find_step(tally_sheet *sheet) {
     if (find_sums(sheet, NO_RANK, USUAL_STEP, false)) {
         return USUAL_STEP;
     }
+    const char *other = NULL;
     for (size_t i = 0; sheet->traces == 0 && i < sheet->sums.count; i++) {
         const char *range = sheet->run->results.items[sheet->sums.items[i].result].range;
         if (range && range_is_decode_step(range)) {
             return range;
         }
+        other = !other && ranges_are_server_steps(range, range) ? range : other;
     }
-    return NULL;
+    return other;
 }
 
 static status describe_subject(tally_sheet *sheet, const trace_index *index, failure *why) {

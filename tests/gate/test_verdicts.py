@@ -35,7 +35,19 @@ def phases(steps):
     return [within("warm", [LIGHT] * 2), within("timed", [LIGHT] * steps)]
 
 
+def served(order, prefill=8, forward=8):
+    """A server's prefills and decodes, each with a range inside and work after it."""
+    extend = within(
+        "step[EXTEND bs=1 toks=9]", within("forward", ["p"] * forward), ["p"] * (prefill - forward)
+    )
+    decode = within("step[DECODE bs=2]", within("forward", "a"))
+    return [[extend if kind == "p" else decode, "sample"] for kind in order]
+
+
 SAME = {
+    "a server's steps in another order": (served("pddpdd"), served("ppdddd")),
+    "other traffic": (served("pddpdd"), served("dpppddpd")),
+    "more steps of a server that never decodes": (served("pp"), served("ppppp")),
     "more was queued before the trace": ([queued, [LIGHT] * 3], [[queued] * 5, [LIGHT] * 3]),
     "the same, without steps": ([queued, "a"], [queued, queued, "a"]),
     "a graph was gained": ([LIGHT] * 3, [step(graph("a", "b"))] * 3),
@@ -51,6 +63,9 @@ SAME = {
     "a library's own range went": ([step(within("cub::DeviceScan", "a"))], [step("a")]),
 }
 WORSE = {
+    "a heavier prefill": (served("pddpdd"), served("ppdddd", prefill=9)),
+    "more of a prefill in one range": (served("pddpdd", forward=7), served("ppdddd")),
+    "more work after a prefill": (served("pdpd"), [served("p"), "log", served("pdd")]),
     "a launch hides among what was queued": ([[queued] * 4, [LIGHT] * 3], ["c", [LIGHT] * 3]),
     "a graph was lost": ([step(graph("a", "b"))] * 3, [LIGHT] * 3),
     "a rise behind a heavy first step": ([HEAVY, [LIGHT] * 9], [HEAVY, [step("a", "b", "c")] * 3]),
@@ -83,6 +98,25 @@ def test_accepted_counts_and_a_reference_run_agree(kgate, story):
     else:
         kgate("accept")
     judge(kgate, status=0)
+
+
+def test_a_new_kind_of_step_is_no_pass(kgate):
+    load(kgate, served("ddd"))
+    load(kgate, [served("dd"), within("step[EXTEND bs=1 toks=9]", "p"), "sample", served("d")])
+    assert "EXTEND" in only(judge(kgate, "--against", 1, status=3), "unknown")["name"]
+    kgate("accept", 1)
+    follow(kgate, judge(kgate, status=3)["notes"][-1].split("to write them: ")[1])
+    judge(kgate, status=0)
+
+
+def test_other_traffic_is_not_blamed(kgate):
+    load(kgate, served("pdd"))
+    kgate("accept")
+    load(kgate, served("pppdd"), "log", "log")
+    assert {k["name"] for k in checks(judge(kgate, status=1), "fail")[0]["kernels"]} == {
+        "log",
+        "sample",
+    }
 
 
 def test_an_edit_of_max_takes_effect(kgate):
