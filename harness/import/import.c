@@ -86,11 +86,10 @@ status import_read_all(import_job *job, failure *why) {
 }
 
 static status read_file(import_job *job, failure *why) {
-    const importer *format = NULL;
     TRY(input_open(job->progress->file->path, job->input, why));
-    TRY(formats_choose(job, job->progress->file, &format, why));
+    TRY(formats_choose(job, job->progress->file, &job->format, why));
     size_t before = job->benchmarks->count + job->progress->traces;
-    TRY(format->read(job, why));
+    TRY(job->format->read(job, why));
     job->foreign = job->benchmarks->count + job->progress->traces == before;
     return job->foreign ? import_refuse_unknown("it has no results, or is", why) : STATUS_OK;
 }

@@ -21,6 +21,7 @@ typedef struct {
     const char *workload;
     const char *title; /* the file's name in a warning */
     import_input *input;
+    const struct importer *format;
     bool foreign;         /* an importer sets this as it refuses a sound file of some other kind */
     int64_t world_size;   /* and this, when the trace says how many ranks its job has */
     bool ranks_by_device; /* and this, when the trace may hold a process for each GPU */
@@ -28,7 +29,7 @@ typedef struct {
     struct import_progress *progress;
 } import_job;
 
-typedef struct {
+typedef struct importer {
     const char *name;
     /* Messages leave the file's name to the caller. */
     status (*read)(import_job *job, failure *why);

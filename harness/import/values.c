@@ -113,7 +113,21 @@ static bool starts_value(const char *at) {
 
 /* What is left of a document that lost its beginning. */
 static bool is_fragment(const char *line, size_t length) {
-    return strchr("]},", *line) || (*line == '"' && memmem(line, length, "\":", 2));
+    ptrdiff_t depth = 0;
+    for (size_t i = 0; i < length; i++) {
+        depth += (line[i] == '{') - (line[i] == '}');
+    }
+    return strchr("]},", *line) || ((*line == '"' || depth < 0) && memmem(line, length, "\":", 2));
+}
+
+/* A log may put something before a result, but its own lines may hold other JSON. */
+static const char *result_within(const importer *format, json_slice line) {
+    bool marked = format->marks[0];
+    for (size_t i = 0; marked && i < COUNT_OF(format->marks) && format->marks[i]; i++) {
+        marked = json_slice_contains(line, format->marks[i]);
+    }
+    const char *start = marked ? memmem(line.start, line.length, "{\"", 2) : NULL;
+    return start ? start - (start > line.start && start[-1] == '[') : NULL;
 }
 
 static status read_each(import_job *job, const text *content, size_t flags, value_reader *read,
@@ -128,7 +142,8 @@ static status read_each(import_job *job, const text *content, size_t flags, valu
                             "line %zu is part of JSON whose start is missing",
                             line_of(content, cursor.at));
             }
-            cursor.at += length;
+            const char *result = result_within(job->format, (json_slice){cursor.at, length});
+            cursor.at = result ? result : cursor.at + length;
             continue;
         }
         json_t *value = NULL;

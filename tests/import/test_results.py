@@ -135,6 +135,33 @@ def test_a_log_may_put_anything_before_each_line(kgate, prefix):
     assert run["complete"] and run["results"] == imported(kgate, PRINTED)["results"]
 
 
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        PRINTED.replace("\n", " " * 600 + "\n"),
+        f"```{PRINTED.strip()}```",
+        PRINTED.strip() + " Why?",
+    ],
+    ids=["padded", "fenced", "text after"],
+)
+def test_what_follows_on_a_line_loses_nothing(kgate, pasted):
+    run = imported(kgate, pasted)
+    assert run["complete"] and run["results"] == imported(kgate, PRINTED)["results"]
+
+
+@pytest.mark.parametrize("whole", [PRINTED, json.dumps(SERVING) + "\n"], ids=["printed", "lines"])
+def test_a_file_that_starts_within_a_result_is_refused(kgate, whole):
+    for start in (20, 61, 140):
+        tail = kgate.write("tail", whole[start:] + whole)
+        assert "start is missing" in kgate.refuses("import", tail)
+
+
+def test_a_log_may_put_anything_before_a_line_of_json(kgate):
+    first, second = (json.dumps(SERVING | {"request_rate": rate}) for rate in (1, 2))
+    run = imported(kgate, f'{first}\nINFO args={{"a": 1}}\n[rank0] {second}\n')
+    assert [entry["params"]["request_rate"] for entry in run["results"]] == [1, 2]
+
+
 def test_a_log_with_a_block_for_each_load(kgate):
     run = imported(kgate, PRINTED + "next\n" + PRINTED.replace("2.50", "5").replace("41.50", "60"))
     assert result(run, "w", request_rate=5)["metrics"]["mean_ttft_ms"] == 60

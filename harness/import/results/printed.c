@@ -8,7 +8,7 @@
 
 #define TITLE "Serving Benchmark Result"
 
-enum { LONGEST_LINE = 512, SHORTEST_RULE = 10 };
+enum { LONGEST_LINE = 512, SHORTEST_RULE = 10, WHOLE_RULE = 50 };
 
 static const struct {
     const char *label, *key;
@@ -123,11 +123,10 @@ static status read_row(char *line, json_t *block, failure *why) {
 
 /* A heading has a rule on either side of its words. */
 static bool closes_block(const char *line) {
-    const char *rule = line + strlen(line);
-    while (rule > line && rule[-1] == '=') {
-        rule--;
-    }
-    return strlen(rule) >= SHORTEST_RULE && strstr(line, "===") == rule;
+    const char *rule = strstr(line, "===");
+    size_t length = rule ? strspn(rule, "=") : 0;
+    return rule && length >= (rule[length] ? WHOLE_RULE : SHORTEST_RULE) &&
+           !strstr(rule + length, "===");
 }
 
 static status add_block(import_job *job, json_t *block, bool closed, failure *why) {
@@ -153,12 +152,18 @@ static status add_block(import_job *job, json_t *block, bool closed, failure *wh
 static status read_lines(import_job *job, const char *at, json_t *block, size_t *number,
                          failure *why) {
     bool open = false;
+    bool any = false;
+    bool after_row = false;
     for (const char *end = at; *at; at = end + (*end != '\0')) {
         char line[LONGEST_LINE];
         end = strchrnul(at, '\n');
         ++*number;
-        /* A progress bar that was not ended may precede the title. */
-        tidy(end - at > LONGEST_LINE - 3 ? end - (LONGEST_LINE - 3) : at, end, line);
+        /* A progress bar that was not ended may precede the title, and a terminal pads lines. */
+        const char *last = end;
+        while (last > at && isblank((unsigned char)last[-1])) {
+            last--;
+        }
+        tidy(last - at > LONGEST_LINE - 3 ? last - (LONGEST_LINE - 3) : at, last, line);
         bool titled = strstr(line, "= " TITLE) || string_equal(line, TITLE);
         if (open && (titled || closes_block(line))) {
             TRY(add_block(job, block, !titled, why));
@@ -166,8 +171,12 @@ static status read_lines(import_job *job, const char *at, json_t *block, size_t 
             open = false;
         } else if (open && *end) {
             TRY(read_row(line, block, why));
+        } else if (!any && after_row && closes_block(line)) {
+            return FAIL(why, STATUS_BAD_INPUT, "it ends a block whose start is missing");
         }
+        after_row = *line ? strstr(line, " (ms):") != NULL : after_row;
         open |= titled;
+        any |= titled;
     }
     return open ? add_block(job, block, false, why) : STATUS_OK;
 }
