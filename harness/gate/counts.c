@@ -203,6 +203,7 @@ void judge_by_reference_run(gate_judgement *judge) {
         /* A range may come or go: the whole answers for its work, unless it is a step. */
         bool answered = result->range && !ranges_are_server_steps(
                                              judge_step(judge, i, REFERENCE_RUN), result->range);
+        answered |= !judge->contexts[i].against && judge_against_predates_ranks(judge, i);
         const char *fault = reference_fault(judge, i);
         if (!fault) {
             judge_pair(judge, i);

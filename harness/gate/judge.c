@@ -85,6 +85,14 @@ void judge_add_note(gate_judgement *judge, const char *note) {
     judge->outcome->strings.exhausted |= !ARRAY_APPEND(notes, note);
 }
 
+bool judge_against_predates_ranks(const gate_judgement *judge, size_t result) {
+    const run_result *now = &judge->run->results.items[result];
+    const run_view *then = &judge->against_view;
+    const run_result *total = lookup_result(&then->source.lookup, now->name, &now->params, NO_RANK);
+    return total && total->shapes.count == 0 && now->shapes.count > 0 &&
+           run_view_subject(then, (size_t)(total - then->run->results.items))->ranks == 0;
+}
+
 const char *judge_against_obstacle(gate_judgement *judge, size_t result) {
     const run_record *against = judge->request->against;
     const run_result *other = judge->contexts[result].against;
@@ -94,7 +102,8 @@ const char *judge_against_obstacle(gate_judgement *judge, size_t result) {
     const char *obstacle = subjects_unlike(against, &then->subject, judge->run, &now->subject);
     if (against->uuid && string_equal(against->uuid, judge->run->uuid)) {
         obstacle = "is the run that is being judged";
-    } else if (!obstacle && other->rank == NO_RANK && then->ranks != now->ranks) {
+    } else if (!obstacle && other->rank == NO_RANK && then->ranks != now->ranks &&
+               !judge_against_predates_ranks(judge, result)) {
         obstacle =
             judge_format(judge, "holds %zu ranks, and this one %zu", then->ranks, now->ranks);
     }

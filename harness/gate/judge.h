@@ -61,6 +61,9 @@ void judge_add_unapplied(gate_judgement *judge, const gate_rule *rule, const cha
                          const char *cause);
 void judge_add_note(gate_judgement *judge, const char *note);
 
+/* Whether the --against run has only the total, as the first release stored an export of several
+ * GPUs. The totals then compare. */
+bool judge_against_predates_ranks(const gate_judgement *judge, size_t result);
 /* Why the --against run says nothing about this result, as "run 3 ran on another device"; or NULL.
  */
 const char *judge_against_obstacle(gate_judgement *judge, size_t result);

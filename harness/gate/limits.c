@@ -281,7 +281,9 @@ static status try_change(limit_trial *trial) {
     const run_record *against = judge->request->against;
     const run_result *other = judge->contexts[trial->check.result].against;
     if (!against || !other) {
-        lacks_figure(trial, false,
+        lacks_figure(trial,
+                     against && trial->rule->ranks.count == 0 &&
+                         judge_against_predates_ranks(judge, trial->check.result),
                      against
                          ? judge_format(judge, "run %" PRId64 " has no such result", against->id)
                          : "it needs --against RUN");

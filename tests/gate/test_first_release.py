@@ -1,7 +1,7 @@
 """Files that the first release accepted still apply, and `accept` brings them up to date."""
 
 import pytest
-from gates import checks, copy, graph, judge, load, step, within
+from gates import Program, add_run, checks, copy, graph, judge, load, step, within
 
 TRAIN = """\
 version: 1
@@ -80,3 +80,13 @@ def test_names_that_used_to_change(kgate, kernels, status):
     kgate("accept", status=status)
     assert ("bs=3" in path.read_text()) == bool(status)
     judge(kgate, status=status)
+
+
+@pytest.mark.parametrize(("kernels", "status"), [(4, 0), (3, 1)])
+def test_a_total_that_was_stored_without_ranks_compares(kgate, kernels, status):
+    gpu = {"device_kind": "cuda", "device_name": "Test GPU"}
+    add_run(kgate, {"train": {"kernels": kernels}}, source="import", **gpu)
+    load(kgate, *(Program("a", "b", rank=rank) for rank in (0, 1)))
+    judge(kgate, "--against", 1, status=status)
+    rule = "- {match: train, max_increase: {kernels: 0%}}"
+    judge(kgate, "--against", 1, rules=rule, status=status)
