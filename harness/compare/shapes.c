@@ -3,6 +3,7 @@
  *   1. A later shape that was there before is itself, however often it now comes. So is one
  *      that lost just what the first instance lost, if all did.
  *   2. A new one takes the place of one that is gone, where the places or the order say which.
+ *      Or it comes from one that has just so many instances fewer, in a run of the same length.
  *   3. Any other is held against the nearest. A first instance that was alone of its kind is
  *      warm-up, and excuses no instances that repeat.
  *   4. A shape that is gone, and whose share another took over, has turned into that one. */
@@ -126,6 +127,46 @@ static int predecessor(const shape_matching *match, const digest_shape *shape, b
     return by_weight;
 }
 
+static double instances_paired(const shape_matching *match, int earlier) {
+    double now = 0;
+    for (size_t i = 0; i < match->after.count; i++) {
+        now += match->partner[i] == earlier ? (double)match->after.items[i].instances : 0;
+    }
+    return now;
+}
+
+/* The earlier shape whose instances it has, if no other lacks any. */
+static int donor(const shape_matching *match, const digest_shape *shape) {
+    double length = shapes_instances(match->before);
+    double growth = shapes_instances(match->after) / length;
+    int gone = NONE;
+    int found = NONE;
+    for (size_t i = 0; i < match->before.count; i++) {
+        const digest_shape *other = &match->before.items[i];
+        if (!match->taken[i] && (gone != NONE || is_warm_up(match->before, other))) {
+            return NONE;
+        }
+        gone = match->taken[i] ? gone : (int)i;
+        bool lacks =
+            instances_paired(match, (int)i) + (double)shape->instances == (double)other->instances;
+        found = growth == 1 && lacks ? (int)i : found;
+    }
+    if (gone != NONE) {
+        const digest_shape *other = &match->before.items[gone];
+        double ratio = (double)shape->instances / ((double)other->instances * growth);
+        bool as_usual =
+            (double)other->instances >= USUAL_SHARE * length && ratio > 0.5 && ratio < 2;
+        found = other->first == shape->first || as_usual ? gone : NONE;
+    }
+    /* Traffic can give those numbers by chance, so a close likeness to another counts for more. */
+    enum { FAR_NEARER = 10 };
+    int near = nearest(match, shape, false);
+    bool variant = found != NONE && near != NONE &&
+                   distance(&match->before.items[near], shape) * FAR_NEARER <
+                       distance(&match->before.items[found], shape);
+    return variant ? NONE : found;
+}
+
 static bool pair_as_all_lighter(shape_matching *match) {
     const metric_values *then = &match->before.items[0].counts;
     const metric_values *now = &match->after.items[0].counts;
@@ -170,19 +211,20 @@ static void find_partners(shape_matching *match) {
             join(match, i, predecessor(match, &later[i], all_changed));
         }
     }
+    size_t unpaired = 0;
+    for (size_t i = 0; i < count; i++) {
+        unpaired += match->partner[i] == NONE;
+    }
     for (size_t i = 0; i < count; i++) {
         if (match->partner[i] == NONE) {
-            join(match, i, nearest(match, &later[i], false));
+            int earlier = unpaired == 1 ? donor(match, &later[i]) : NONE;
+            join(match, i, earlier != NONE ? earlier : nearest(match, &later[i], false));
         }
     }
 }
 
 static double share_gained(const shape_matching *match, int earlier) {
-    double now = 0;
-    for (size_t i = 0; i < match->after.count; i++) {
-        now += match->partner[i] == earlier ? (double)match->after.items[i].instances : 0;
-    }
-    return now / shapes_instances(match->after) -
+    return instances_paired(match, earlier) / shapes_instances(match->after) -
            (double)match->before.items[earlier].instances / shapes_instances(match->before);
 }
 
