@@ -112,7 +112,8 @@ static void judge_noisy(const comparison *job, metric_change *metric) {
     const result_digest *digests = job->digests;
     bool single = job->change.before->instances == 1 && job->change.after->instances == 1;
     bool typical = !single && metric->before->per_instance && metric->after->per_instance;
-    bool longer = digests[0].steps != digests[1].steps && digests[0].step && digests[1].step;
+    bool longer =
+        digests[0].steps_key != digests[1].steps_key && digests[0].step && digests[1].step;
     bool grows = digests[0].spans_steps || digests[1].spans_steps;
     metric->basis = typical ? BASIS_MEDIAN : single ? BASIS_ONLY : BASIS_TOTAL;
     metric->from = typical ? metric->before->median : metric->before->value;
@@ -218,7 +219,8 @@ static bool compare_results(comparison *job) {
                 digest_make(&job->sources[1], sides[1], step, &memory, &job->digests[1]) &&
                 compare_parts(job);
     const result_digest *digests = job->digests;
-    if (done && digests[0].step && digests[1].step && digests[0].steps != digests[1].steps) {
+    if (done && digests[0].step && digests[1].step &&
+        digests[0].steps_key != digests[1].steps_key) {
         warn(job->changes,
              "the traces of %s have different numbers of steps, so their total times are not "
              "compared",

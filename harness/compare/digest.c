@@ -283,6 +283,7 @@ bool digest_make(digest_source *source, const run_result *result, const char *st
     }
     if (steps && (!result->range || digest->spans_steps)) {
         digest->steps = steps->instances;
+        digest->steps_key = result_steps_key(&source->lookup, steps);
         digest->peaks_in_steps =
             value_of(result, METRIC_PEAK_MEMORY) == value_of(steps, METRIC_PEAK_MEMORY);
     }

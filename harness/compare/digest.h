@@ -37,6 +37,7 @@ typedef struct {
     digest_shapes shapes;
     const char *step;      /* optional, in a whole: the range that repeats */
     int64_t steps;         /* how many lie within it */
+    uint64_t steps_key;    /* of a run; see result_steps_key() */
     digest_shapes between; /* one step and the next */
     metric_values outside; /* the total of all that is in no step */
     bool spans_steps;      /* a range around several steps, which grows with the trace */

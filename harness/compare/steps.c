@@ -29,6 +29,14 @@ const run_result *result_next_step_kind(const run_lookup *lookup, const run_resu
     return NULL;
 }
 
+uint64_t result_steps_key(const run_lookup *lookup, const run_result *steps) {
+    uint64_t key = 0;
+    for (const run_result *kind = NULL; (kind = result_next_step_kind(lookup, steps, kind));) {
+        key += (uint64_t)kind->instances << (kind == steps ? 0 : 32);
+    }
+    return key;
+}
+
 static double highest_in(const work_shapes *shapes, metric_id metric) {
     double highest = 0;
     for (size_t i = 0; i < shapes->count; i++) {

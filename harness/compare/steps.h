@@ -12,6 +12,9 @@ const run_result *result_find_steps(const run_lookup *lookup, const run_result *
  * Start with `kind` NULL; NULL follows the last. */
 const run_result *result_next_step_kind(const run_lookup *lookup, const run_result *steps,
                                         const run_result *kind);
+/* A number above 0 that two traces share when they hold as many of `steps`, and as many of
+ * the other kinds. 0 without `steps`. */
+uint64_t result_steps_key(const run_lookup *lookup, const run_result *steps);
 /* Whether it is a range around several instances of `step`, which is optional. */
 bool result_spans_steps(const run_lookup *lookup, const run_result *result, const char *step);
 /* The step that the run marks for a result's subject, or NULL. */

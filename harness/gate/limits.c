@@ -267,7 +267,9 @@ static const char *change_obstacle(limit_trial *trial, const run_result *other) 
     const run_lookup *now = &judge->view.source.lookup;
     const run_result *steps = lookup_step(now, trial->result);
     const run_result *steps_then = lookup_step(&judge->against_view.source.lookup, other);
-    if (steps && steps_then && steps->instances != steps_then->instances &&
+    if (steps && steps_then &&
+        result_steps_key(now, steps) !=
+            result_steps_key(&judge->against_view.source.lookup, steps_then) &&
         result_grows_with_steps(now, trial->result) &&
         !(limit->known && limit->known->combining == COMBINE_MOST)) {
         return judge_format(judge, "run %" PRId64 " has another number of steps; match %s",

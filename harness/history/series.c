@@ -30,10 +30,10 @@ double series_point_figure(const series_point *point, figure_basis basis) {
                                    : point->value;
 }
 
-int64_t series_steps_within(const run_lookup *lookup, const run_result *result) {
+uint64_t series_steps_within(const run_lookup *lookup, const run_result *result) {
     const run_result *step =
         result_grows_with_steps(lookup, result) ? lookup_step(lookup, result) : NULL;
-    return step ? step->instances : 0;
+    return result_steps_key(lookup, step);
 }
 
 static int order_of_names(const metric_series *a, const metric_series *b) {

@@ -72,8 +72,9 @@ double series_point_figure(const series_point *point, figure_basis basis);
 /* The `value` of that point. */
 double series_value(const run_lookup *lookup, const run_result *result,
                     const result_metric *metric);
-/* How many steps it holds; 0 for a step, and for a result that does not grow with the trace. */
-int64_t series_steps_within(const run_lookup *lookup, const run_result *result);
+/* The key of the steps that it holds; 0 for a step, and for a result that does not grow with the
+ * trace. */
+uint64_t series_steps_within(const run_lookup *lookup, const run_result *result);
 /* A metric's median instance where that is known, else its value. */
 double metric_typical(const result_metric *metric);
 /* 0 when two series are of one result under one identity. */

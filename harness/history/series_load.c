@@ -9,7 +9,7 @@
 /* One result along a line. */
 typedef struct {
     bool wanted;
-    int64_t steps; /* in the newest night, if it holds the steps */
+    uint64_t steps; /* in the newest night, if it holds the steps */
     metric_series pattern;
     ARRAY(size_t) series; /* indices in the set */
 } result_track;
@@ -141,7 +141,7 @@ static void read_result(series_loader *loader, const subject_line *line, const r
         return;
     }
     stop_at_new_level(loader, lookup->run, track);
-    int64_t steps = series_steps_within(lookup, result);
+    uint64_t steps = series_steps_within(lookup, result);
     bool times_continue = steps == track->steps && (!loader->query->like || traced == line->traced);
     const char *net = metric_table[METRIC_NET_LATENCY].name;
     metric_series wanted = track->pattern;

@@ -109,6 +109,12 @@ def test_a_new_kind_of_step_is_no_pass(kgate):
     judge(kgate, status=0)
 
 
+def test_totals_over_other_traffic_do_not_compare(kgate):
+    load(kgate, served("pdd"))
+    load(kgate, served("ppdd"))
+    judge(kgate, "--against", 1, rules="- {match: train, max_increase: {kernels: 0%}}", status=3)
+
+
 def test_other_traffic_is_not_blamed(kgate):
     load(kgate, served("pdd"))
     kgate("accept")
