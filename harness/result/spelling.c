@@ -4,8 +4,9 @@
 
 #include "base/array.h"
 
-/* A name that matches `pattern` becomes `fixed`, or else each number in it becomes N. Zeros between
- * `zeros_from` and the last `zeros_to` stay, since a step with no prefill is other work. */
+/* A name that matches `pattern` becomes `fixed`, or else each number in it becomes N. Where a zero
+ * follows `zeros_from`, those up to the last `zeros_to` stay: a step with no prefill is other work.
+ */
 static const struct {
     const char *pattern, *fixed, *zeros_from, *zeros_to;
 } changing_names[] = {
@@ -28,7 +29,7 @@ static const char *last_of(const char *name, const char *part) {
 static void append_without_numbers(const char *name, const char *zeros_from, const char *zeros_to,
                                    text *to) {
     const char *first = zeros_from ? strstr(name, zeros_from) : NULL;
-    const char *last = first ? last_of(name, zeros_to) : NULL;
+    const char *last = first && first[strlen(zeros_from)] == '0' ? last_of(name, zeros_to) : NULL;
     while (*name) {
         size_t digits = strspn(name, "0123456789");
         bool stays =

@@ -271,6 +271,10 @@ def test_device_copies_have_a_size(kgate):
             ["## Call CompiledFxGraph fab3 ##", "## Call CompiledFxGraph fz ##"],
             "## Call CompiledFxGraph KEY ##",
         ),
+        (
+            ["execute_context_1(80_0)_generation_0(0)", "execute_context_2(7_9)_generation_5(5)"],
+            "execute_context_N(N_N)_generation_N(N)",
+        ),
         (["step[DECODE bs=3]", "step[DECODE bs=240]"], "step[DECODE bs=N]"),
         (
             ["execute_context_0(0)_generation_9(9)", "execute_context_0(0)_generation_10(10)"],
