@@ -267,7 +267,9 @@ static const char *change_obstacle(limit_trial *trial, const run_result *other) 
     const run_lookup *now = &judge->view.source.lookup;
     const run_result *steps = lookup_step(now, trial->result);
     const run_result *steps_then = lookup_step(&judge->against_view.source.lookup, other);
-    if (steps && steps_then && steps->instances != steps_then->instances &&
+    if (steps && steps_then &&
+        result_steps_key(now, steps) !=
+            result_steps_key(&judge->against_view.source.lookup, steps_then) &&
         result_grows_with_steps(now, trial->result) &&
         !(limit->known && limit->known->combining == COMBINE_MOST)) {
         return judge_format(judge, "run %" PRId64 " has another number of steps; match %s",
@@ -281,7 +283,9 @@ static status try_change(limit_trial *trial) {
     const run_record *against = judge->request->against;
     const run_result *other = judge->contexts[trial->check.result].against;
     if (!against || !other) {
-        lacks_figure(trial, false,
+        lacks_figure(trial,
+                     against && trial->rule->ranks.count == 0 &&
+                         judge_against_predates_ranks(judge, trial->check.result),
                      against
                          ? judge_format(judge, "run %" PRId64 " has no such result", against->id)
                          : "it needs --against RUN");
