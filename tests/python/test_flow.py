@@ -14,6 +14,11 @@ from kgate._observer import lines, uses  # noqa: E402
 HARMLESS = {
     "printed": "print('loss', x.item())",
     "formatted": "v = x.item()\nprint(f'{v:.3f} {math.exp(v)}', '%f' % v, '{}'.format(v))",
+    "sorted by name": """
+        for name, value in sorted({'loss': x.item()}.items()):
+            if name != 'step':
+                print(name, '#' * value)
+    """,
     "dropped": "x.item()",
     "float": "print(float(x))",
     "percent": "print('%f' % x)",
@@ -248,6 +253,17 @@ GUESSES = {
             sizes.append(x.item())
         range(state['sizes'][0])  # !
     """,
+    "best of sorted": "_, n = sorted([(x.item(), 1), (x.item(), 2)])[0]\nrange(n)  # !",
+    "sorted in place by a key": """
+        beams = [{'score': x.item(), 'size': 2}]
+        beams.sort(key=lambda beam: beam['score'])
+        range(beams[0]['size'])  # !
+    """,
+    "sorted by a lookup": "v = x.tolist()\nrange(sorted([0, 1], key=v.__getitem__)[0])  # !",
+    "keys of a dict": "experts = dict(zip(x.tolist(), 'ab'))  # !",
+    "values of a dict": "done = dict(zip('ab', x.tolist()))\nif done['a']:  # !\n    pass",
+    "repeats in place": "one = [0]\none *= x.item()  # !",
+    "repeats of text": "for _ in 'a' * x.item():  # !\n    pass",
     "two uses": "v = x.item()\nprint(v)\nrange(v)  # !\nif v:  # !\n    pass",
     "set on one branch": """
         v = 0

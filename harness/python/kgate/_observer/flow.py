@@ -76,11 +76,12 @@ class Flow:
                 pass
             case ast.BinOp(op=ast.Mod(), left=ast.Constant(value=str())) | ast.JoinedStr():
                 self.reach(source, parent, (TEXT,))
-            case ast.FormattedValue():
+            case ast.FormattedValue() | ast.BinOp(op=ast.Mult(), left=ast.Constant(value=str())):
                 self.reach(source, parent, (TEXT,))
-            case ast.BinOp(op=ast.Mult(), left=left, right=right) if self.program.may_be_sequence(
-                source, left if node is right else right
-            ):
+            case (
+                ast.BinOp(op=ast.Mult(), left=left, right=right)
+                | ast.AugAssign(op=ast.Mult(), target=left, value=right)
+            ) if self.program.may_be_sequence(source, left if node is right else right):
                 self.doubt(source, node)
             case ast.BinOp():
                 self.reach(source, parent, path if is_bare(path) else (ANY, *path[1:]))
@@ -136,6 +137,8 @@ class Flow:
             self.reach(source, node, blended(path))
         elif name in known.TEXTUAL:
             self.reach(source, call, (TEXT,))
+        elif name == "sort" and _decides_order(call, path):
+            self.store(source, node.value, (ANY,))
         elif is_bare(path) or name in ("copy", "values"):
             self.reach(source, call, path if is_bare(path) else (ANY, *path[1:]))
         elif name == "items":
@@ -262,7 +265,13 @@ class Flow:
             self.reach(source, call, () if path == (TEXT,) else None)
         elif name in known.TEXTUAL:
             self.reach(source, call, (TEXT,))
+        elif name == "sorted" and _decides_order(call, path):
+            self.reach(source, call, (ANY,))
+        elif name == "dict" and not keyword and path[:2] == (ANY, 0):
+            self.doubt(source, given)
         elif name in known.COPYING:
+            if name == "dict" and not keyword and path[:2] == (ANY, 1):
+                self.reach(source, call, (ANY, *path[2:]))
             self.reach(source, call, (keyword, *path) if keyword else path)
         elif name == "enumerate" or (name == "zip" and given in call.args):
             at = 1 if name == "enumerate" else call.args.index(given)
@@ -304,6 +313,12 @@ class Flow:
             else:
                 self.doubt(source, given)
         return bool(definitions)
+
+
+def _decides_order(sorting: ast.Call, path: Path) -> bool:
+    """Then every field of the item that comes first is unknown, as a beam's length is."""
+    has_key = any(word.arg == "key" for word in sorting.keywords)
+    return has_key or (len(path) > 1 and path[1] in (0, ANY))
 
 
 def _existing_objects(value: ast.AST) -> list[ast.AST]:
