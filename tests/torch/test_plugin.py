@@ -92,6 +92,25 @@ def test_guessing(gpu_gate, rounds, case):
     with gpu_gate(max={"kernels": 9}):
         unknown()
 
+def test_guessing_first(request):
+    unknown() or unknown()
+    with request.getfixturevalue("gpu_gate")(max={"kernels": 9}):
+        unknown()
+
+@pytest.fixture
+def checked():
+    assert unknown() > 0
+
+def test_after_a_check(checked):
+    pass
+
+def test_rounds(rounds):
+    assert rounds == 2
+
+def test_bug():
+    print(unknown().item())
+    assert unknown().dim() == 1
+
 def test_spectrum():
     torch.fft.rfft(torch.ones(8, device="cuda"))
 
@@ -104,9 +123,10 @@ def test_apart(gpu_gate):
 def test_a_guess_fails_each_test_that_may_depend_on_it(tmp_path):
     def failures():
         output = run_pytest(tmp_path, "--kgate-device", "dry", status=1)
-        return set(re.findall(r"^FAILED test_model.py::(\S+)", output, re.M))
+        return set(re.findall(r"^(?:FAILED|ERROR) test_model.py::(\S+)", output, re.M))
 
     (tmp_path / "test_model.py").write_text(SHARED)
-    assert failures() == {"test_guessing[1]", "test_guessing[2]"}
+    wrong = {"test_guessing[1]", "test_guessing[2]", "test_guessing_first", "test_bug"}
+    assert failures() == wrong
     (tmp_path / "test_model.py").write_text(SHARED + "SIZE = 2 if unknown() else 1\n")
-    assert failures() == {"test_guessing[1]", "test_guessing[2]", "test_apart"}
+    assert failures() == wrong | {"test_apart"}

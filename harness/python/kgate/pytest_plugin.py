@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _TEST_BEGAN = pytest.StashKey["Mark"]()
 _EARLIER = pytest.StashKey["dict[str, set[tuple[str, str]]]"]()
-_BEFORE_CALL = pytest.StashKey["tuple[int, int]"]()
+_BEFORE = pytest.StashKey["tuple[int, int, int]"]()  # the time, the reads and the blocks
 _COLLECTION = ""  # the name of no fixture
 _NOT_MODELLED = re.compile("cuFFT|cuSOLVER|cuSPARSE|cuRAND", re.IGNORECASE)
 _PROPERTY = "kgate"
@@ -81,10 +81,13 @@ def _is_running() -> bool:
     return bool(getattr(sys.modules.get(f"{__package__}._observer"), "started", False))
 
 
-def _keep_guesses(config: pytest.Config, name: str, since_ns: int) -> None:
+def _guesses(since_ns: int) -> set[tuple[str, str]]:
     reads = sys.modules.get(f"{__package__}._observer.reads")
-    made = {guess for guess, at in [*getattr(reads, "guessed", {}).items()] if at >= since_ns}
-    config.stash.setdefault(_EARLIER, {})[name] = made
+    return {guess for guess, at in [*getattr(reads, "guessed", {}).items()] if at >= since_ns}
+
+
+def _keep_guesses(config: pytest.Config, name: str, since_ns: int) -> None:
+    config.stash.setdefault(_EARLIER, {})[name] = _guesses(since_ns)
 
 
 def pytest_collection_finish(session: pytest.Session) -> None:
@@ -112,37 +115,27 @@ def _repeat_earlier_guesses(request: pytest.FixtureRequest) -> None:
             sys.modules[f"{__package__}._observer.reads"].write_guess(*guess)
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_runtest_setup(item: pytest.Item) -> None:
-    """A guess in a fixture, or in the warm-up, can change what the block does."""
-    if _is_running() and "gpu_gate" in getattr(item, "fixturenames", ()):
-        from ._count import mark
-
-        item.stash[_TEST_BEGAN] = mark()
-
-
 def _tally(module: str, name: str) -> int:
     return int(getattr(sys.modules.get(f"{__package__}.{module}"), name, 0))
 
 
-def _reads_and_blocks() -> tuple[int, int]:
-    return _tally("_observer.reads", "noted"), _tally("_count", "blocks")
-
-
 @pytest.hookimpl(tryfirst=True)
-def pytest_runtest_call(item: pytest.Item) -> None:
-    item.stash[_BEFORE_CALL] = _reads_and_blocks()
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    """A guess in a fixture, or in the warm-up, can change what the block does."""
+    if _is_running() and _tally("_observer.spool", "DRY"):
+        from . import _count
+
+        item.stash[_TEST_BEGAN] = _count.mark()
+        item.stash[_BEFORE] = time.monotonic_ns(), _tally("_observer.reads", "noted"), _count.blocks
 
 
 def _why_it_needs_a_gpu(item: pytest.Item, error: BaseException | None) -> str | None:
-    before = item.stash.get(_BEFORE_CALL, None)
-    if not before or not _tally("_observer.spool", "DRY"):
+    began_ns, _, blocks = item.stash[_BEFORE]
+    fixtures = getattr(item, "fixturenames", ())
+    if _tally("_count", "blocks") > blocks or "gpu_gate" in fixtures:
         return None
-    reads, blocks = _reads_and_blocks()
-    if blocks > before[1] or "gpu_gate" in getattr(item, "fixturenames", ()):
-        return None
-    if reads > before[0]:
-        return "it reads values that the dry run does not compute"
+    if _guesses(began_ns) or any(map(item.config.stash.get(_EARLIER, {}).get, fixtures)):
+        return "it depends on values that the dry run does not compute"
     library = isinstance(error, RuntimeError) and _NOT_MODELLED.search(str(error))
     return f"the dry run does not model {library[0]}" if library else None
 
@@ -153,12 +146,18 @@ def pytest_runtest_makereport(
 ) -> Generator[None, Any, None]:
     """A test of numerical results also finds the dry run's GPU, and must not be judged on it."""
     report = (yield).get_result()
+    if _BEFORE not in item.stash or not (call.when == "call" or report.failed):
+        return
     error = call.excinfo.value if call.excinfo else None
-    if call.when == "call" and (reason := _why_it_needs_a_gpu(item, error)):
+    _, reads, _ = item.stash[_BEFORE]
+    if reason := _why_it_needs_a_gpu(item, error):
         file, line, _ = item.reportinfo()
         report.outcome = "skipped"
         report.longrepr = (str(file), (line or 0) + 1, f"Skipped: needs a real GPU: {reason}")
         vars(report).pop("wasxfail", None)
+    elif isinstance(error, Exception) and _tally("_observer.reads", "noted") > reads:
+        advice = "this test read values that the dry run does not compute; try --kgate-values all"
+        report.sections.append(("kgate", advice))
 
 
 class GpuGate:
