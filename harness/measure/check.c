@@ -162,8 +162,11 @@ static void judge_outputs(checker *work) {
     for (size_t i = 0; kg_ok(work->c) && i < data->outputs.count; i++) {
         check_output(work, data->outputs.items[i]);
     }
+    /* A tolerance may look in the list, so it is emptied before any output is freed. */
+    size_t count = data->outputs.count;
+    data->outputs.count = 0;
     /* A wrong variant is no yardstick: its peers are judged by the reference alone. */
-    for (size_t i = 0; i < data->outputs.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         kg_tensor *output = data->outputs.items[i];
         if (!pass_includes(work->report, work->variant) || !needed_later(work, output->name)) {
             tensor_free(output);
@@ -172,7 +175,6 @@ static void judge_outputs(checker *work) {
             case_fail(work->c, STATUS_UNAVAILABLE, "out of memory");
         }
     }
-    data->outputs.count = 0;
 }
 
 static void check_variant(checker *work) {

@@ -76,6 +76,13 @@ def test_a_variant_whose_output_differs_is_not_timed(kgate, optimized, cause):
     assert result(found, "squares/baseline")["state"] == "ok"
 
 
+def test_each_of_several_outputs_is_checked(kgate):
+    write(kgate, "(values, {'a': values, 'b': 2.5})", "(values, {'a': values, 'b': 1.5})")
+    found = run(kgate, status=1)
+    assert result(found, "squares/baseline")["state"] == "ok"
+    assert "output.1.b differs" in result(found, "squares/optimized")["message"]
+
+
 def test_a_variant_cannot_pass_on_what_the_baseline_left(kgate):
     write(kgate, "values", "(values.__setitem__(0, 7.0), values)[1]")
     assert "element 0 is 0.5, not 7" in result(run(kgate, status=1), "squares/optimized")["message"]
