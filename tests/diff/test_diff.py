@@ -96,6 +96,12 @@ def test_a_pull_requests_shallow_merge_commit_is_judged_against_its_target(kgate
     assert found["base"]["commit"] == target
 
 
+def test_an_unknown_revision_is_not_said_to_be_fetched(kgate, project):
+    project.regress()
+    clone(project, "--depth=1")
+    assert "was fetched" not in kgate.refuses("diff", "nowhere", *RUN)
+
+
 def test_a_shallow_clone_that_cannot_fetch_says_so(kgate, project):
     project.regress()
     clone(project, "--depth=1", "--no-single-branch")

@@ -104,7 +104,7 @@ static status keep_runs(const cli_args *args, diff_outcome *outcome, failure *wh
 static status publish(const cli_args *args, const diff_request *request, diff_outcome *outcome,
                       status found, failure *why) {
     bool json = cli_flag(args, "json");
-    if (outcome->base.fetched) {
+    if (outcome->base.fetched && outcome->base.commit) {
         terminal_note("this clone lacked some of %s, which was fetched", outcome->base.name);
     }
     print_log(found == STATUS_OK ? "" : text_string(&outcome->log));
