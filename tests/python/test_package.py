@@ -55,6 +55,9 @@ def test_blocks_count_any_cuda_library_and_leave_no_files(tmp_path):
 import kgate
 kgate.start("dry")
 {CUDA}
+with kgate.count() as before_any_call:
+    pass
+assert before_any_call.metrics["kernels"] == 0
 upload(1)
 with kgate.count() as outer:
     upload(10)

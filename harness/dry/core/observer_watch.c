@@ -46,6 +46,10 @@ void kgate_watch_note_memory(void) {
         level.bytes += memory_used(device);
     }
     spool_write(level, "memory", strlen("memory"));
+    /* A block may end before the program's first CUDA call, which would have said this. */
+    if (process_device_count() > 0) {
+        spool_note(SPOOL_DRY, process_settings()->gpu->name);
+    }
 }
 
 static void report_if_stray(bool is_download) {
