@@ -429,3 +429,35 @@ def test_a_guess_passes_only_once_its_line_is_called_harmless(kgate):
         dry_run(kgate, work, guesses=[(source, code)])
         kgate("accept")
         judge(kgate, status=status)
+
+
+def bare(name, operator=None):
+    """A call that has no record."""
+
+    def call(program):
+        program.trace.call(name, program.tick())
+
+    return at(1, operator, call) if operator else call
+
+
+COPY, MEMSET = bare("cudaMemcpyAsync"), bare("cudaMemsetAsync")
+CAPTURE = bare("cudaStreamBeginCapture"), bare("cudaStreamEndCapture")
+RECORDLESS = {
+    "every copy": (["a", COPY, COPY, wait], 3),
+    "every memset": (["a", MEMSET, MEMSET, "b"], 3),
+    "one of PyTorch's copies": ([copy(), bare("cudaMemcpyAsync", "aten::copy_"), "a"], 3),
+    "a read": (["a", bare("cudaMemcpyAsync", "aten::_local_scalar_dense"), wait], 3),
+    "one that may be empty": (["a", COPY, MEMSET, wait], 0),
+    "some that may be empty": ([copy(), COPY, COPY, "a"], 0),
+    "cuDNN's memsets": (["a", [bare("cudaMemsetAsync", "aten::cudnn_convolution")] * 2, "b"], 0),
+    "the same without operators": (["a", MEMSET, MEMSET, "cudnn::conv"], 0),
+    "captured": (["a", CAPTURE[0], COPY, COPY, CAPTURE[1], "b"], 0),
+    "at the edges": ([COPY, COPY, "a", COPY, COPY], 0),
+}
+
+
+@pytest.mark.parametrize("story", RECORDLESS)
+def test_lost_copies_are_no_improvement(kgate, story):
+    work, status = RECORDLESS[story]
+    load(kgate, work)
+    judge(kgate, rules="- {match: train, max: {d2h_copies: 1}}", status=status)
