@@ -181,7 +181,9 @@ void digests_compare(const result_digest *before, const result_digest *after,
     }
     for (metric_id m = 0; m < METRIC_COUNT; m++) {
         count_change *change = &changes->of[m];
-        if (!is_summed(m)) {
+        if (definitions_differ(&metric_table[m], before->definitions, after->definitions)) {
+            *change = (count_change){NAN, NAN};
+        } else if (!is_summed(m)) {
             compare_peak(before, after, m, change);
         } else if (shaped || grows) {
             continue;

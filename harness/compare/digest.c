@@ -269,6 +269,7 @@ bool digest_make(digest_source *source, const run_result *result, const char *st
     *digest = digest_empty();
     read_spread(result, digest);
     digest->instances = result->instances;
+    digest->definitions = result_definitions(result);
     digest->origins = result->origins.items;
     digest->origin_count = result->origins.count;
     if (result->range) {

@@ -48,6 +48,7 @@ typedef struct {
     const work_origin *origins;
     size_t origin_count;
     int64_t instances; /* that the origins' totals are for; 0 when they have only `most` */
+    count_definitions definitions;
 } result_digest;
 
 /* Makes the digests of one run, which must outlive it. */

@@ -260,6 +260,10 @@ static const char *change_obstacle(limit_trial *trial, const run_result *other) 
         !rule_find_limit(trial->rule, &limit_kinds[LIMIT_MAX_INCREASE], limit->metric)) {
         return "lower is better, so a slowdown would pass; use max_increase";
     }
+    if (definitions_differ(limit->known, result_definitions(other),
+                           result_definitions(trial->result))) {
+        return "the first release counted it otherwise; measure both runs with this one";
+    }
     const char *unlike = judge_against_obstacle(judge, trial->check.result);
     if (unlike) {
         return unlike;

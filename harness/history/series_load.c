@@ -9,7 +9,8 @@
 /* One result along a line. */
 typedef struct {
     bool wanted;
-    uint64_t steps; /* in the newest night, if it holds the steps */
+    uint64_t steps;                /* in the newest night, if it holds the steps */
+    count_definitions definitions; /* in the newest night */
     metric_series pattern;
     ARRAY(size_t) series; /* indices in the set */
 } result_track;
@@ -99,7 +100,7 @@ static result_track *find_track(series_loader *loader, const subject_line *line,
     if (id > loader->tracks.count) {
         const char *match = loader->query->match;
         result_track track = {!match || is_or_is_below(loader, match, name),
-                              series_steps_within(lookup, result),
+                              series_steps_within(lookup, result), result_definitions(result),
                               pattern_of(loader, line, result, name)};
         if (!ARRAY_APPEND(&loader->tracks, track)) {
             return exhausted(loader);
@@ -161,7 +162,8 @@ static void read_result(series_loader *loader, const subject_line *line, const r
             value.point = (series_point){NULL, total, total, total};
             wanted.outside_steps = false;
         }
-        if (!isfinite(value.point.value) || !(wanted.exact || times_continue)) {
+        if (!isfinite(value.point.value) || !(wanted.exact || times_continue) ||
+            definitions_differ(known, track->definitions, result_definitions(result))) {
             continue;
         }
         add_value(loader, track, &wanted, i, value);

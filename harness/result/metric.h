@@ -89,7 +89,8 @@ typedef struct {
     metric_combining combining;
     bool exact; /* the same work always gives the same value, so it can be gated to the digit */
     bool higher_is_better;
-    bool neutral; /* neither way is better: other metrics say whether a change is for the worse */
+    bool neutral;   /* neither way is better: other metrics say whether a change is for the worse */
+    bool redefined; /* the first release counted something else under this name */
 } metric_info;
 
 /* Indexed by metric_id, and ends with a zeroed entry. */

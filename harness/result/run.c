@@ -176,6 +176,17 @@ const char *key_values_find(const key_values *pairs, const char *key) {
     return NULL;
 }
 
+/* The first release stored no shapes. */
+count_definitions result_definitions(const run_result *result) {
+    return result->shapes.count > 0      ? DEFINED_TODAY
+           : result->whole_instances > 0 ? DEFINED_FIRST
+                                         : DEFINED_UNSAID;
+}
+
+bool definitions_differ(const metric_info *metric, count_definitions a, count_definitions b) {
+    return metric && metric->redefined && a != b && a != DEFINED_UNSAID && b != DEFINED_UNSAID;
+}
+
 bool key_values_equal(const key_values *a, const key_values *b) {
     bool equal = a->count == b->count;
     for (size_t i = 0; equal && i < a->count; i++) {

@@ -207,6 +207,12 @@ const result_metric *result_find_metric(const run_result *result, const char *na
  * measure beyond the table is noisy, and so is a rate of theirs that has the name of a count. */
 const metric_info *metric_as_count(const result_metric *metric);
 
+/* Whose definitions a result's counts follow. Accepted rules do not say. */
+typedef enum { DEFINED_UNSAID, DEFINED_FIRST, DEFINED_TODAY } count_definitions;
+count_definitions result_definitions(const run_result *result);
+/* Whether the metric, which is optional, means another thing on each side. */
+bool definitions_differ(const metric_info *metric, count_definitions a, count_definitions b);
+
 bool key_values_equal(const key_values *a, const key_values *b);
 /* Whether results of its subject hold other values of this parameter. */
 bool result_param_varies(const run_record *run, const run_result *result, const key_value *param);

@@ -1,7 +1,7 @@
 """Files that the first release accepted still apply, and `accept` brings them up to date."""
 
 import pytest
-from gates import Program, add_run, checks, copy, graph, judge, load, step, within
+from gates import Program, add_run, at, checks, copy, graph, judge, load, step, within
 
 TRAIN = """\
 version: 1
@@ -90,3 +90,18 @@ def test_a_total_that_was_stored_without_ranks_compares(kgate, kernels, status):
     judge(kgate, "--against", 1, status=status)
     rule = "- {match: train, max_increase: {kernels: 0%}}"
     judge(kgate, "--against", 1, rules=rule, status=status)
+
+
+@pytest.mark.parametrize(("kernels", "status"), [(1, 0), (0, 1)])
+def test_a_count_of_another_definition_does_not_compare(kgate, kernels, status):
+    gpu = {"device_kind": "cuda", "device_name": "Test GPU"}
+    counts = {"kernels": kernels, "sync_ops": 0, "layout_transposes": 0}
+    for _ in range(12):
+        add_run(kgate, {"train": counts}, source="import", **gpu)
+    run = load(kgate, at(1, "aten::equal", "nchwToFoldedNhwc"))
+    judge(kgate, "--against", 1, status=status)
+    suspects = {check["metric"] for check in checks(judge(kgate, "--history", status=0), "warn")}
+    assert suspects - {None} == ({"kernels"} if status else set())
+    kinds = {change["kind"] for change in kgate.json("compare", 1, run)["changes"]}
+    assert ("worse" in kinds) == bool(status)
+    judge(kgate, "--against", 1, rules="- {match: train, max_increase: {sync_ops: 0%}}", status=3)
