@@ -156,6 +156,21 @@ def test_a_file_that_starts_within_a_result_is_refused(kgate, whole):
         assert "start is missing" in kgate.refuses("import", tail)
 
 
+@pytest.mark.parametrize(
+    ("cut", "rest"),
+    [
+        ("P99.9", "=" * 20),
+        ("P99.9", "=" * 80),
+        ("P99.9", "Killed\n" + "=" * 50),
+        ("75", "=" * 50),
+        ("Peak", "=" * 50),
+        ("Mean", "=" * 50),
+    ],
+)
+def test_another_programs_rule_does_not_end_a_block(kgate, cut, rest):
+    assert not imported(kgate, PRINTED.split(cut)[0] + rest + "\n")["complete"]
+
+
 def test_a_log_may_put_anything_before_a_line_of_json(kgate):
     first, second = (json.dumps(SERVING | {"request_rate": rate}) for rate in (1, 2))
     run = imported(kgate, f'{first}\nINFO args={{"a": 1}}\n[rank0] {second}\n')

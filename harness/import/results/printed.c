@@ -129,6 +129,23 @@ static bool closes_block(const char *line) {
            !strstr(rule + length, "===");
 }
 
+/* Other programs draw rules too. The tool's is of one width, and directly follows the figures, of
+ * which latencies come last. */
+static bool is_own_rule(const char *line, bool after_figure, json_t *block) {
+    bool has_latency = false;
+    for (void *at = json_object_iter(block); at; at = json_object_iter_next(block, at)) {
+        has_latency |= string_ends_with(json_object_iter_key(at), "_ms");
+    }
+    return after_figure && has_latency && !strstr(line, " (ms)") &&
+           strspn(strstr(line, "==="), "=") == WHOLE_RULE;
+}
+
+static bool ends_with_figure(const char *line) {
+    const char *value = strstr(line, ": ") ? strrchr(line, ':') + 1 : "";
+    double number;
+    return *value == ' ' && (string_to_real(value + 1, &number) || strcasecmp(value, " nan") == 0);
+}
+
 static status add_block(import_job *job, json_t *block, bool closed, failure *why) {
     json_t *total = json_object_get(block, "total_token_throughput");
     /* Only SGLang prints its back end, and its files have another name for this. */
@@ -154,6 +171,7 @@ static status read_lines(import_job *job, const char *at, json_t *block, size_t 
     bool open = false;
     bool any = false;
     bool after_row = false;
+    bool after_figure = false;
     for (const char *end = at; *at; at = end + (*end != '\0')) {
         char line[LONGEST_LINE];
         end = strchrnul(at, '\n');
@@ -165,8 +183,9 @@ static status read_lines(import_job *job, const char *at, json_t *block, size_t 
         }
         tidy(last - at > LONGEST_LINE - 3 ? last - (LONGEST_LINE - 3) : at, last, line);
         bool titled = strstr(line, "= " TITLE) || string_equal(line, TITLE);
+        bool figure = *line ? ends_with_figure(line) : after_figure;
         if (open && (titled || closes_block(line))) {
-            TRY(add_block(job, block, !titled, why));
+            TRY(add_block(job, block, !titled && is_own_rule(line, after_figure, block), why));
             json_object_clear(block);
             open = false;
         } else if (open && *end) {
@@ -175,6 +194,7 @@ static status read_lines(import_job *job, const char *at, json_t *block, size_t 
             return FAIL(why, STATUS_BAD_INPUT, "it ends a block whose start is missing");
         }
         after_row = *line ? strstr(line, " (ms):") != NULL : after_row;
+        after_figure = figure;
         open |= titled;
         any |= titled;
     }
