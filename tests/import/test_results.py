@@ -350,6 +350,19 @@ def test_a_benchmark_that_failed_has_no_time(kgate, document):
     assert not run["complete"] and (entry["state"], entry["metrics"]) == ("error", {})
 
 
+@pytest.mark.parametrize("stated", [False, True])
+def test_an_old_releases_aggregates_are_no_benchmarks(kgate, stated):
+    rows = [{"name": name, "real_time": time} for name, time in (("a", 1), ("a", 3), ("c_mean", 4))]
+    for stem in "ab":
+        for time, kind in enumerate(("mean", "median", "stddev", "cv"), 5):
+            more = {"run_type": "aggregate", "aggregate_name": kind} if stated else {}
+            rows.append({"name": f"{stem}_{kind}", "real_time": time} | more)
+    rows += [{"name": "d_BigO", "big_o": "N"}, {"name": "d_RMS", "rms": 0.1}]
+    run = imported(kgate, json.dumps({"benchmarks": rows}))
+    times = {entry["name"]: entry["metrics"]["latency_ns"] for entry in run["results"]}
+    assert times == {"w/a": 2, "w/b": 6, "w/c_mean": 4}
+
+
 def test_a_time_in_an_unknown_unit_is_refused(kgate):
     text = json.dumps({"benchmarks": [google_row("a", 1, time_unit="ticks")]})
     assert "'a' has no time" in kgate.refuses("import", kgate.write("a.json", text))

@@ -81,6 +81,37 @@ static int worth_of(const json_t *row) {
                                                : string_equal(aggregate, "mean");
 }
 
+static bool has_sibling(const json_t *names, const char *name, int stem, const char *ending,
+                        text *key) {
+    text_clear(key);
+    text_format(key, "%.*s_%s", stem, name, ending);
+    return json_object_get(names, text_string(key)) != NULL;
+}
+
+/* Old releases mark an aggregate only by the end of its name. A benchmark may be called BM_mean,
+ * but a mean always comes with a deviation, and a fit with its error. */
+static bool name_aggregate(json_t *row, const json_t *names, text *key) {
+    static const char *const endings[] = {"mean", "median", "stddev", "cv", "BigO", "RMS", NULL};
+    const char *name = value_string(row, "name");
+    const char *stated = value_string(row, "aggregate_name");
+    const char *type = value_string(row, "run_type");
+    const char *ending = *stated && string_ends_with(name, stated)
+                             ? name + strlen(name) - strlen(stated)
+                         : strrchr(name, '_') ? strrchr(name, '_') + 1
+                                              : name;
+    int stem = (int)(ending - name) - 1;
+    if (json_object_get(row, "run_name") || stem <= 0 || string_equal(type, "iteration")) {
+        return true;
+    }
+    bool aggregate =
+        *stated || *type ||
+        (key_is_among(ending, endings) && (has_sibling(names, name, stem, "stddev", key) ||
+                                           has_sibling(names, name, stem, "BigO", key)));
+    return !aggregate ||
+           (json_object_set_new(row, "aggregate_name", json_string(ending)) == 0 &&
+            json_object_set_new(row, "run_name", json_stringn(name, (size_t)stem)) == 0);
+}
+
 /* Keeps each benchmark's best rows. Repetitions may be interleaved. */
 static bool group_row(json_t *groups, json_t *row, text *key) {
     text_clear(key);
@@ -97,9 +128,14 @@ static status add_benchmarks(import_job *job, json_t *root, failure *why) {
     const json_t *all = json_object_get(root, "benchmarks");
     json_t *groups = json_object();
     text key = {0};
-    bool fits = groups != NULL;
+    json_t *names = json_object();
+    bool fits = groups && names;
     for (size_t i = 0; fits && i < json_array_size(all); i++) {
-        fits = group_row(groups, json_array_get(all, i), &key) && !key.exhausted;
+        fits = json_object_set(names, name_of(json_array_get(all, i)), json_null()) == 0;
+    }
+    for (size_t i = 0; fits && i < json_array_size(all); i++) {
+        json_t *row = json_array_get(all, i);
+        fits = name_aggregate(row, names, &key) && group_row(groups, row, &key) && !key.exhausted;
     }
     status outcome = fits ? STATUS_OK : FAIL_MEMORY(why);
     for (void *at = json_object_iter(groups); at && outcome == STATUS_OK;
@@ -107,6 +143,7 @@ static status add_benchmarks(import_job *job, json_t *root, failure *why) {
         outcome = add_benchmark(job, json_object_iter_value(at), why);
     }
     text_free(&key);
+    json_decref(names);
     json_decref(groups);
     return outcome;
 }
