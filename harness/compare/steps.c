@@ -11,7 +11,7 @@ const char *result_usual_step(const run_lookup *lookup, const run_result *result
 
 const run_result *result_find_steps(const run_lookup *lookup, const run_result *of,
                                     const char *step) {
-    return step && !of->variant ? lookup_range(lookup, of, step) : NULL;
+    return !of->variant ? lookup_steps(lookup, of, step) : NULL;
 }
 
 const run_result *result_next_step_kind(const run_lookup *lookup, const run_result *steps,

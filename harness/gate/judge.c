@@ -118,7 +118,9 @@ const char *judge_against_name(gate_judgement *judge) {
 const char *judge_step(const gate_judgement *judge, size_t result, reference_kind reference) {
     const subject_context *subject = judge_subject(judge, result);
     if (reference == REFERENCE_ACCEPTED) {
-        return subject->step;
+        /* A server's ranks may each have been accepted around another kind of step. */
+        const gate_rule *rule = judge->contexts[result].accepted;
+        return rule && rule->counts.step ? rule->counts.step : subject->step;
     }
     return judge->request->steps ? judge->request->steps
            : subject->step       ? subject->step

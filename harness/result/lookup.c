@@ -1,6 +1,7 @@
 #include "result/lookup.h"
 
 #include "result/order.h"
+#include "result/spelling.h"
 
 enum { NAME_PARTS = 3 };
 
@@ -117,9 +118,21 @@ const run_result *lookup_range(const run_lookup *lookup, const run_result *of, c
     return find(lookup, (result_key){{of->subject, of->variant, range}, &of->params, of->rank});
 }
 
+const run_result *lookup_steps(const run_lookup *lookup, const run_result *of, const char *step) {
+    const run_result *found = step ? lookup_range(lookup, of, step) : NULL;
+    bool may_differ = !found && of->rank != NO_RANK && ranges_are_server_steps(step, step);
+    for (size_t i = 0; may_differ && !found && i < lookup->run->results.count; i++) {
+        const run_result *kind = lookup->results[i];
+        if (kind->rank == of->rank && ranges_are_server_steps(step, kind->range)) {
+            found = lookup_range(lookup, of, kind->range);
+        }
+    }
+    return found;
+}
+
 const run_result *lookup_step(const run_lookup *lookup, const run_result *of) {
     const run_subject *subject = lookup_subject(lookup, of->subject);
-    return subject && subject->step ? lookup_range(lookup, of, subject->step) : NULL;
+    return subject ? lookup_steps(lookup, of, subject->step) : NULL;
 }
 
 const run_result *lookup_baseline(const run_lookup *lookup, const run_result *of) {

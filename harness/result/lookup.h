@@ -25,6 +25,9 @@ const run_result *lookup_counterpart(const run_lookup *lookup, const run_result 
 const run_result *lookup_parent(const run_lookup *lookup, const run_result *of);
 /* That range of the same subject, variant, parameters and rank. A NULL range gives the whole. */
 const run_result *lookup_range(const run_lookup *lookup, const run_result *of, const char *range);
+/* The same for a step, which is optional. A server's rank that lacks it, as one that only prefills,
+ * gives the kind of step that it has. */
+const run_result *lookup_steps(const run_lookup *lookup, const run_result *of, const char *step);
 /* The same for the range that is its subject's step. */
 const run_result *lookup_step(const run_lookup *lookup, const run_result *of);
 /* The baseline variant's result for the same subject, range, parameters and rank. */

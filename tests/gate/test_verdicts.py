@@ -205,6 +205,24 @@ def test_each_rank_may_have_more_steps(kgate):
         assert len(checks(judge(kgate, status=status), "fail")) == 8 * status
 
 
+@pytest.mark.parametrize("kinds", ["pd", "dp", "ppd", "pdd"])
+def test_ranks_may_each_have_one_kind_of_step(kgate, kinds):
+    def ranks(steps, *more):
+        work = [[served(kind * steps), *more * (kind == kinds[-1])] for kind in kinds]
+        return [Program(each, rank=rank) for rank, each in enumerate(work)]
+
+    load(kgate, *ranks(3))
+    kgate("accept")
+    for programs, status in ((ranks(6, "log"), 1), (ranks(6), 0)):
+        load(kgate, *programs)
+        judge(kgate, status=status)
+        kgate("accept", status=status)
+    (kgate.folder / "baselines/train.yml").unlink()
+    judge(kgate, 2, "--against", 1, status=1)
+    judge(kgate, 3, "--against", 1, status=0)
+    assert "worse" not in {change["kind"] for change in kgate.json("compare", 1, 3)["changes"]}
+
+
 def test_a_mistyped_parameter_under_a_pattern_does_not_pass(kgate):
     kgate("run", "pos-embed", "--rounds", 0)
     for params, status in (("images: 3", 1), ("batch: 3", 0), ("imags: 3", 3)):

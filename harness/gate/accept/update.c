@@ -173,7 +173,8 @@ static status make_rule(update_job *job, size_t result, gate_rule *rule) {
     const gate_rule *old =
         job->held_by[result] == NO_RULE ? NULL : &job->draft->set.rules.items[job->held_by[result]];
     const run_result *of = &job->view->run->results.items[result];
-    const char *wanted[] = {job->steps[job->view->results[result].subject], job->request->steps};
+    const char *wanted[] = {job->steps[job->view->results[result].subject],
+                            old ? old->counts.step : NULL, job->request->steps};
     const char *step = run_view_subject(job->view, result)->subject.step;
     for (size_t i = 0; i < COUNT_OF(wanted); i++) {
         step =
