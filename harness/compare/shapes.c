@@ -151,8 +151,17 @@ static int donor(const shape_matching *match, const digest_shape *shape) {
             instances_paired(match, (int)i) + (double)shape->instances == (double)other->instances;
         found = growth == 1 && lacks ? (int)i : found;
     }
+    int near = nearest(match, shape, false);
     if (gone != NONE) {
         const digest_shape *other = &match->before.items[gone];
+        /* One kind rose, rather than that one is absent and a heavier one partly fell. */
+        if (near != NONE && is_lighter(other, shape) &&
+            is_lighter(shape, &match->before.items[near]) && other->instances > 1 &&
+            shape->instances > 1 &&
+            fmax((double)other->instances, (double)shape->instances / growth) >=
+                USUAL_SHARE * length) {
+            return gone;
+        }
         double ratio = (double)shape->instances / ((double)other->instances * growth);
         bool as_usual =
             (double)other->instances >= USUAL_SHARE * length && ratio > 0.5 && ratio < 2;
@@ -160,7 +169,6 @@ static int donor(const shape_matching *match, const digest_shape *shape) {
     }
     /* Traffic can give those numbers by chance, so a close likeness to another counts for more. */
     enum { FAR_NEARER = 10 };
-    int near = nearest(match, shape, false);
     bool variant = found != NONE && near != NONE &&
                    distance(&match->before.items[near], shape) * FAR_NEARER <
                        distance(&match->before.items[found], shape);
