@@ -205,6 +205,24 @@ def test_each_rank_may_have_more_steps(kgate):
         assert len(checks(judge(kgate, status=status), "fail")) == 8 * status
 
 
+@pytest.mark.parametrize("kinds", ["pd", "dp", "ppd", "pdd"])
+def test_ranks_may_each_have_one_kind_of_step(kgate, kinds):
+    def ranks(steps, *more):
+        work = [[served(kind * steps), *more * (kind == kinds[-1])] for kind in kinds]
+        return [Program(each, rank=rank) for rank, each in enumerate(work)]
+
+    load(kgate, *ranks(3))
+    kgate("accept")
+    for programs, status in ((ranks(6, "log"), 1), (ranks(6), 0)):
+        load(kgate, *programs)
+        judge(kgate, status=status)
+        kgate("accept", status=status)
+    (kgate.folder / "baselines/train.yml").unlink()
+    judge(kgate, 2, "--against", 1, status=1)
+    judge(kgate, 3, "--against", 1, status=0)
+    assert "worse" not in {change["kind"] for change in kgate.json("compare", 1, 3)["changes"]}
+
+
 def test_a_mistyped_parameter_under_a_pattern_does_not_pass(kgate):
     kgate("run", "pos-embed", "--rounds", 0)
     for params, status in (("images: 3", 1), ("batch: 3", 0), ("imags: 3", 3)):
@@ -429,3 +447,35 @@ def test_a_guess_passes_only_once_its_line_is_called_harmless(kgate):
         dry_run(kgate, work, guesses=[(source, code)])
         kgate("accept")
         judge(kgate, status=status)
+
+
+def bare(name, operator=None):
+    """A call that has no record."""
+
+    def call(program):
+        program.trace.call(name, program.tick())
+
+    return at(1, operator, call) if operator else call
+
+
+COPY, MEMSET = bare("cudaMemcpyAsync"), bare("cudaMemsetAsync")
+CAPTURE = bare("cudaStreamBeginCapture"), bare("cudaStreamEndCapture")
+RECORDLESS = {
+    "every copy": (["a", COPY, COPY, wait], 3),
+    "every memset": (["a", MEMSET, MEMSET, "b"], 3),
+    "one of PyTorch's copies": ([copy(), bare("cudaMemcpyAsync", "aten::copy_"), "a"], 3),
+    "a read": (["a", bare("cudaMemcpyAsync", "aten::_local_scalar_dense"), wait], 3),
+    "one that may be empty": (["a", COPY, MEMSET, wait], 0),
+    "some that may be empty": ([copy(), COPY, COPY, "a"], 0),
+    "cuDNN's memsets": (["a", [bare("cudaMemsetAsync", "aten::cudnn_convolution")] * 2, "b"], 0),
+    "the same without operators": (["a", MEMSET, MEMSET, "cudnn::conv"], 0),
+    "captured": (["a", CAPTURE[0], COPY, COPY, CAPTURE[1], "b"], 0),
+    "at the edges": ([COPY, COPY, "a", COPY, COPY], 0),
+}
+
+
+@pytest.mark.parametrize("story", RECORDLESS)
+def test_lost_copies_are_no_improvement(kgate, story):
+    work, status = RECORDLESS[story]
+    load(kgate, work)
+    judge(kgate, rules="- {match: train, max: {d2h_copies: 1}}", status=status)

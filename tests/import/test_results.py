@@ -156,6 +156,21 @@ def test_a_file_that_starts_within_a_result_is_refused(kgate, whole):
         assert "start is missing" in kgate.refuses("import", tail)
 
 
+@pytest.mark.parametrize(
+    ("cut", "rest"),
+    [
+        ("P99.9", "=" * 20),
+        ("P99.9", "=" * 80),
+        ("P99.9", "Killed\n" + "=" * 50),
+        ("75", "=" * 50),
+        ("Peak", "=" * 50),
+        ("Mean", "=" * 50),
+    ],
+)
+def test_another_programs_rule_does_not_end_a_block(kgate, cut, rest):
+    assert not imported(kgate, PRINTED.split(cut)[0] + rest + "\n")["complete"]
+
+
 def test_a_log_may_put_anything_before_a_line_of_json(kgate):
     first, second = (json.dumps(SERVING | {"request_rate": rate}) for rate in (1, 2))
     run = imported(kgate, f'{first}\nINFO args={{"a": 1}}\n[rank0] {second}\n')
@@ -333,6 +348,19 @@ def test_a_benchmark_that_failed_has_no_time(kgate, document):
     run = imported(kgate, json.dumps(document))
     (entry,) = run["results"]
     assert not run["complete"] and (entry["state"], entry["metrics"]) == ("error", {})
+
+
+@pytest.mark.parametrize("stated", [False, True])
+def test_an_old_releases_aggregates_are_no_benchmarks(kgate, stated):
+    rows = [{"name": name, "real_time": time} for name, time in (("a", 1), ("a", 3), ("c_mean", 4))]
+    for stem in "ab":
+        for time, kind in enumerate(("mean", "median", "stddev", "cv"), 5):
+            more = {"run_type": "aggregate", "aggregate_name": kind} if stated else {}
+            rows.append({"name": f"{stem}_{kind}", "real_time": time} | more)
+    rows += [{"name": "d_BigO", "big_o": "N"}, {"name": "d_RMS", "rms": 0.1}]
+    run = imported(kgate, json.dumps({"benchmarks": rows}))
+    times = {entry["name"]: entry["metrics"]["latency_ns"] for entry in run["results"]}
+    assert times == {"w/a": 2, "w/b": 6, "w/c_mean": 4}
 
 
 def test_a_time_in_an_unknown_unit_is_refused(kgate):
