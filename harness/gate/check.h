@@ -43,22 +43,22 @@ typedef struct {
 typedef struct {
     /* What was judged. */
     check_kind kind;
+    figure_basis basis;
     size_t result;      /* its index in the run, or NO_RESULT */
     const char *name;   /* the result's, or else the rule's pattern, or "run" */
     const char *title;  /* the name, with what tells the result from others of that name */
     const char *metric; /* optional */
     const char *kernel; /* optional: the rule's kernel pattern */
-    figure_basis basis;
-    bool floor;       /* the limit is a lower one */
-    bool accepted;    /* `accept` can change what it was judged by */
-    const char *file; /* optional: where the rule is */
-    int line;
     const char *reason; /* optional: the rule's own */
+    const char *file;   /* optional: where the rule is */
+    int line;
+    bool floor;    /* the limit is a lower one */
+    bool accepted; /* `accept` can change what it was judged by */
 
     /* The verdict. */
+    bool ambiguous; /* a warning that better evidence could turn into a failure */
     check_state state;
     gate_level level;
-    bool ambiguous;      /* a warning that better evidence could turn into a failure */
     double value, limit; /* NaN when there is none; ratios for a ratio, fractions for a change */
     double bound;        /* the limit in the metric's own unit; NaN when there is none */
     double excess;       /* how far beyond the limit, as a fraction of it; orders the checks */
@@ -69,13 +69,13 @@ typedef struct {
     gate_changes origins, kernels, ranges;
     size_t enclosed;       /* how deep the breached ranges within it go; the innermost come first */
     const char *innermost; /* optional: the title of the innermost of those */
+    const char *accept;    /* optional: the command that accepts it */
     const char *source_file; /* optional: the line of the user's code that is most to blame */
     int source_line;
-    const char *accept; /* optional: the command that accepts it */
 
     /* Ranks with the same finding: the first counts the others, and those are marked. */
-    size_t more_ranks;
     bool repeats;
+    size_t more_ranks;
 } gate_check;
 
 /* A rule, or a skipped suite, that has nothing to say about this run. */
