@@ -30,7 +30,8 @@ def test_a_diffusion_pipeline(kgate):
     image = counts(kgate, "stable_diffusion.py", "image")["metrics"]
     # The U-Net's 98 convolutions in five passes, and the decoder's 36.
     assert image["channels_first_convs"] == 5 * 98 + 36
-    assert image["d2h_bytes"] >= 4 * 3 * 512 * 512
+    # The image comes down in FP16 and is widened on the host. The rest is the scheduler's scalars.
+    assert 0 <= image["d2h_bytes"] - 2 * 3 * 512 * 512 < 1024
 
 
 def test_the_layers_that_onnx_runtime_hands_to_the_libraries(kgate):
