@@ -2,10 +2,10 @@
 
 import pytest
 from sass import (
-    assert_lean,
+    TENSOR_CORE,
     count,
+    lean_kernels,
     loop_around,
-    machine_code,
     needs_sass,
     places,
     straight_stretches,
@@ -15,15 +15,7 @@ from sass import (
 
 pytestmark = needs_sass
 
-TENSOR_CORE = r"HMMA\.16816\.F32\.BF16"
 NARROW_LOAD = r"LDG\..*[US](8|16).*"
-
-
-def kernels_of(family):
-    fused = {name: code for name, code in machine_code(family).items() if "fused" in name}
-    for name, code in fused.items():
-        assert_lean(name, code)
-    return fused
 
 
 def stores_are_all_wide(code):
@@ -37,7 +29,7 @@ def loads_before_any_store(code):
 
 
 def test_pos_embed_moves_whole_vectors():
-    kernels = kernels_of("pos_embed")
+    kernels = lean_kernels("pos_embed", "fused")
     assert set(kernels) == {"pos_embed_fused", "pos_embed_fused_unaligned"}
     code = kernels["pos_embed_fused"]
     assert max(wide_loads(part) for part in straight_stretches(code)) >= 4
@@ -46,7 +38,7 @@ def test_pos_embed_moves_whole_vectors():
 
 
 def test_mask_index_loads_a_run_of_rows_before_it_stores():
-    kernels = kernels_of("mask_index")
+    kernels = lean_kernels("mask_index", "fused")
     assert set(kernels) == {"mask_index_fused", "mask_index_fused_unaligned"}
     code = kernels["mask_index_fused"]
     # Each row has q, k and v for its one beta, and a run is four rows and the one before.
@@ -56,7 +48,7 @@ def test_mask_index_loads_a_run_of_rows_before_it_stores():
 
 
 def test_every_patch_embed_kernel_runs_on_tensor_cores():
-    kernels = kernels_of("patch_embed")
+    kernels = lean_kernels("patch_embed", "fused")
     assert len(kernels) == 3
     for name, code in kernels.items():
         assert count(loop_around(code, TENSOR_CORE), r"LDSM\.16\.M88\.4") > 0, name
@@ -68,7 +60,7 @@ def test_every_patch_embed_kernel_runs_on_tensor_cores():
     [("patch_embed_fused", 4, 8, 16), ("patch_embed_fused_large", 3, 12, 64)],
 )
 def test_patch_embed_copies_stages_ahead_of_their_use(name, stages, copies, products):
-    code = kernels_of("patch_embed")[name]
+    code = lean_kernels("patch_embed", "fused")[name]
     loop = loop_around(code, TENSOR_CORE)
     asynchronous = r"LDGSTS\..*128.*"
     assert count(code, asynchronous) == stages * copies
@@ -83,7 +75,7 @@ def test_patch_embed_copies_stages_ahead_of_their_use(name, stages, copies, prod
 
 
 def test_position_ids_has_one_path_with_every_load_ahead():
-    code = kernels_of("rotary")["position_ids_fused"]
+    code = lean_kernels("rotary", "fused")["position_ids_fused"]
     positions, types = 3, 2
     assert count(code, r"LDG.*") - wide_loads(code) == positions * types
     assert stores_are_all_wide(code)

@@ -3,10 +3,10 @@ which take one 16-byte access, for packs of FP32, which take two, and for single
 
 import pytest
 from sass import (
-    assert_lean,
+    TENSOR_CORE,
     count,
+    lean_kernels,
     loop_around,
-    machine_code,
     needs_sass,
     places,
     straight_stretches,
@@ -18,15 +18,7 @@ pytestmark = needs_sass
 
 ACCESSES_PER_PACK = 1 + 2
 KEPT_PACKS = 5
-TENSOR_CORE = r"HMMA\.16816\.F32\.BF16"
 COPY_AHEAD = r"LDGSTS\..*128.*"
-
-
-def lean_kernels(family):
-    kernels = machine_code(family)
-    for name, code in kernels.items():
-        assert_lean(name, code)
-    return kernels
 
 
 @pytest.mark.parametrize("name", ["vae_norm_silu", "vae_norm"])

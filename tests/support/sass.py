@@ -16,6 +16,7 @@ SEARCHED = os.pathsep.join(
 )
 CUOBJDUMP = shutil.which("cuobjdump", path=SEARCHED)
 LINE = re.compile(r"^\s+/\*([0-9a-f]{4,})\*/\s+(@\S+ )?\s*(\S+) ?(.*?)\s*;", re.MULTILINE)
+TENSOR_CORE = r"HMMA\.16816\.F32\.BF16"
 
 needs_sass = pytest.mark.skipif(
     not HAS_CUDA or SANITIZED or not CUOBJDUMP, reason="needs the plain CUDA build and cuobjdump"
@@ -82,3 +83,11 @@ def loop_around(code, pattern):
         if count(body, pattern):
             loops.append(body)
     return min(loops, key=len)
+
+
+def lean_kernels(family, word=""):
+    """The family's kernels whose names hold `word`, each checked by assert_lean()."""
+    kernels = {name: code for name, code in machine_code(family).items() if word in name}
+    for name, code in kernels.items():
+        assert_lean(name, code)
+    return kernels
